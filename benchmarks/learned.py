@@ -14,10 +14,10 @@ import numpy as np
 import typer
 
 from pixelguess.pictures.preparing import picture_files, prepare
-from pixelguess.science.levels import greys
-from pixelguess.science.masks import Levels, Mask, Viewing
-from pixelguess.science.predictors import play, score
-from pixelguess.science.rate import entropy_rate_bound
+from pixelguess.science.predictors.rate import entropy_rate_bound
+from pixelguess.science.predictors.scoring import play, score
+from pixelguess.science.stimuli.levels import greys
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 CONDITIONS = [(4, 0.5), (4, 0.9), (2, 0), (8, 0)]
 

@@ -13,14 +13,15 @@ from numpy.random import Generator
 
 from pixelguess.results.cells import cell_result
 from pixelguess.results.machines import COSTS, TRIAL
-from pixelguess.results.shapes import CellResult
+from pixelguess.results.result_schema import CellResult
 from pixelguess.results.trials import PlayedBlock
-from pixelguess.science import learned, observers
+from pixelguess.science.bounds.panel import panel_guess_numbers
+from pixelguess.science.bounds.precision import is_precise
 from pixelguess.science.entropy import Counts, Floats, entropy
-from pixelguess.science.masks import Levels
-from pixelguess.science.panel import panel_guess_numbers
-from pixelguess.science.precision import is_precise
-from pixelguess.science.predictors import PREDICTORS, View, interior_patches, outwards
+from pixelguess.science.players import observers
+from pixelguess.science.predictors import PREDICTORS, network
+from pixelguess.science.predictors.view import View, interior_patches, outwards
+from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import StudyCell, StudyPicture, assemble
 from pixelguess.studies.protocol import Condition, Protocol
 
@@ -107,7 +108,7 @@ class Population:
     @cached_property
     def machine(self) -> np.ndarray:
         """The predictors' `TRIAL` record for each pixel of the intact picture."""
-        patches = interior_patches(self.picture.levels, learned.RADIUS)
+        patches = interior_patches(self.picture.levels, network.RADIUS)
         view = View(patches, np.ones(patches.shape, bool), BITS, b"")
         records = np.zeros(len(self.truth), TRIAL)
         records["target"] = self.targets

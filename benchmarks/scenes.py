@@ -10,7 +10,7 @@ from pathlib import Path
 
 import typer
 
-from pixelguess.analyses.reading import opened, scene_of
+from pixelguess.picture_stats.reading import opened, scene_of
 from pixelguess.pictures.preparing import picture_files
 from pixelguess.science.entropy import Floats
 from pixelguess.science.scenes.pairs import DISTANCES

@@ -22,11 +22,12 @@ from benchmarks.simulations import (
     take_part,
 )
 from pixelguess.pictures.preparing import picture_files, prepare
-from pixelguess.science.bounds import bounds
+from pixelguess.science.bounds.shannon import bounds
 from pixelguess.science.entropy import first_order_entropy, serial_entropy
-from pixelguess.science.fractal import fractal
-from pixelguess.science.masks import Levels, Mask, Viewing
-from pixelguess.science.predictors import PAPER_PREDICTORS, PREDICTORS, play, score
+from pixelguess.science.predictors import PAPER_PREDICTORS, PREDICTORS
+from pixelguess.science.predictors.scoring import play, score
+from pixelguess.science.stimuli.fractal import fractal
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 RUNS = 4000
 DESIGNS = {

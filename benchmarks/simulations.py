@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from pixelguess.science import quality
-from pixelguess.science.bounds import Interval, bounds, difference
+from pixelguess.science.bounds.shannon import Interval, bounds, difference
 from pixelguess.science.entropy import Counts, Floats, entropy, histogram
-from pixelguess.science.masks import Levels, Mask, Viewing
-from pixelguess.science.observers import guess_order
-from pixelguess.science.quality import CATCH_TRIALS
+from pixelguess.science.players import quality
+from pixelguess.science.players.observers import guess_order
+from pixelguess.science.players.quality import CATCH_TRIALS
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 SKILLS = np.linspace(-1, 1, 41)
 

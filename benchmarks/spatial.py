@@ -17,14 +17,14 @@ from scipy import stats
 from skimage.feature import graycomatrix
 from skimage.metrics import normalized_mutual_information
 
-from pixelguess.analyses.reading import grey_of, levels_of, opened
+from pixelguess.picture_stats.reading import grey_of, levels_of, opened
 from pixelguess.pictures.preparing import picture_files
 from pixelguess.science.entropy import first_order_entropy
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.ise import spatial_entropy
 from pixelguess.science.spatial.mutual import exposures, fusion
 from pixelguess.science.spatial.registration import best_shift, registration_curves
 from pixelguess.science.spatial.shuffling import ramp, shuffling_experiment
+from pixelguess.science.stimuli.masks import Levels
 
 RADIUS = 3
 

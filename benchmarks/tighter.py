@@ -17,15 +17,15 @@ from benchmarks import learned
 from benchmarks.populations import EYES, MIDDLING, Population, impressions, shading
 from benchmarks.simulations import Accuracy
 from pixelguess.pictures.preparing import picture_files, prepare
-from pixelguess.results import plans
-from pixelguess.results.shapes import CellResult
+from pixelguess.planning import plan_routes
+from pixelguess.results.result_schema import CellResult
 from pixelguess.results.summary import summarise
-from pixelguess.science.bounds import Interval
+from pixelguess.science.bounds.shannon import Interval
+from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.entropy import entropy
-from pixelguess.science.masks import Levels, Viewing
-from pixelguess.science.predictors import score
-from pixelguess.science.rate import entropy_rate_bound, rate_from_sweep
-from pixelguess.science.sweep import known_fraction, rate_interval
+from pixelguess.science.predictors.rate import entropy_rate_bound, rate_from_sweep
+from pixelguess.science.predictors.scoring import score
+from pixelguess.science.stimuli.masks import Levels, Viewing
 from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
 
@@ -156,8 +156,8 @@ def sweep(levels: Levels, rng: Generator, runs: int) -> None:
 def followed_plan(crowd: Population, margin: float, pilot: int) -> float:
     """The margin reached over the one wanted, planning after `pilot` participants."""
     study, blocks = crowd.study(), crowd.blocks(crowd.anyone(pilot, 1), 100)
-    basis = plans.basis(study, [crowd.result(blocks)], runs=[])
-    places = plans.plan(study, plans.Wanted(margin=margin), basis).places
+    basis = plan_routes.basis(study, [crowd.result(blocks)], runs=[])
+    places = plan_routes.plan(study, plan_routes.Wanted(margin=margin), basis).places
     blocks += crowd.blocks(crowd.anyone(max(places - pilot, 0), 1), 100)
     return crowd.result(blocks).upper_assisted.margin / margin
 

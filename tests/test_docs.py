@@ -15,7 +15,8 @@ from pixelguess.app import LARGEST_BODY, create_app
 from pixelguess.cli import app
 from pixelguess.exports import columns
 from pixelguess.games.condition import Condition
-from pixelguess.play import rehearsals, routes
+from pixelguess.planning import rehearsal_routes
+from pixelguess.play import routes
 from pixelguess.settings import Settings
 from pixelguess.studies import protocol
 from pixelguess.studies.protocol import Protocol
@@ -85,7 +86,7 @@ def test_the_table_of_limits_has_the_products_own():
             schema["title"]["maxLength"],
             schema["texts"]["additionalProperties"]["maxLength"],
         ],
-        "A rehearsal on the server": [rehearsals.MOST_REHEARSED_TRIALS],
+        "A rehearsal on the server": [rehearsal_routes.MOST_REHEARSED_TRIALS],
         "Arrivals from one address": [Settings.model_fields["enrolments_per_minute"].default],
         "Sign-ins": [accounts.TRIES_A_MINUTE, pages.SIGN_INS_PER_ADDRESS],
     }

@@ -10,10 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
-from pixelguess.pictures.decoding import Picture, decode
-from pixelguess.science.learned import RADIUS, SIDE, Context, Singles, Visible, describe
-from pixelguess.science.levels import quantise
-from pixelguess.science.masks import Levels
+from pixelguess.pictures.decoding import DecodedPicture, decode
+from pixelguess.science.predictors.network import RADIUS, SIDE, Context, Singles, Visible, describe
+from pixelguess.science.stimuli.levels import quantise
+from pixelguess.science.stimuli.masks import Levels
 
 SIZE = 128
 LONGEST_SHORT_SIDE = 640
@@ -58,15 +58,15 @@ class Examples:
         return Batch(describe(patches, visible, top, negative), truth, top)
 
 
-def _grey(file: Path) -> Picture:
+def _grey(file: Path) -> DecodedPicture:
     picture = decode(file.read_bytes())
     height, width = picture.upright.shape[:2]
     scale = min(1, LONGEST_SHORT_SIDE / min(height, width))
     grey = picture.average((0, 0, width, height), round(width * scale), round(height * scale))
-    return Picture(np.rint(grey[..., None] * 65535).astype(np.uint16), 65535)
+    return DecodedPicture(np.rint(grey[..., None] * 65535).astype(np.uint16), 65535)
 
 
-def _crop(picture: Picture, bits: int, rng: Generator) -> Levels:
+def _crop(picture: DecodedPicture, bits: int, rng: Generator) -> Levels:
     """A random box, turn, tone curve, sharpness and grain, prepared as the game prepares."""
     shape = np.array(picture.samples.shape[:2])
     side = SIZE * (shape.min() / SIZE) ** rng.beta(3, 1)

@@ -25,7 +25,7 @@ REPORTS = 10
 
 
 class Network(nn.Module):
-    """The twin of `learned.network`, with trials along the first axis."""
+    """The twin of `network.network`, with trials along the first axis."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ class Network(nn.Module):
 
 
 def cross_entropy(model: nn.Module, batch: Batch) -> Tensor:
-    """The mean of −log2 p(truth), in bits, under the mixture that `learned` reads."""
+    """The mean of −log2 p(truth), in bits, under the mixture that `network` reads."""
     context = batch.context
     inputs, base, unit, truth, top = map(
         torch.from_numpy, (context.inputs, context.base, context.unit, batch.truth, batch.top)

@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from pixelguess.client import ApiError as ApiError
     from pixelguess.client import Client as Client
     from pixelguess.pictures.preparing import prepare as prepare
-    from pixelguess.science.bounds import bounds as bounds
-    from pixelguess.science.predictors import score as score
-    from pixelguess.science.rate import entropy_rate_bound as entropy_rate_bound
+    from pixelguess.science.bounds.shannon import bounds as bounds
+    from pixelguess.science.predictors.rate import entropy_rate_bound as entropy_rate_bound
+    from pixelguess.science.predictors.scoring import score as score
     from pixelguess.science.scenes.statistics import scene_statistics as scene_statistics
     from pixelguess.science.spatial.ise import spatial_entropy as spatial_entropy
     from pixelguess.science.spatial.mutual import (
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "ApiError": "client",
     "Client": "client",
-    "bounds": "science.bounds",
-    "entropy_rate_bound": "science.rate",
+    "bounds": "science.bounds.shannon",
+    "entropy_rate_bound": "science.predictors.rate",
     "prepare": "pictures.preparing",
     "scene_statistics": "science.scenes.statistics",
-    "score": "science.predictors",
+    "score": "science.predictors.scoring",
     "spatial_entropy": "science.spatial.ise",
     "spatial_mutual_information": "science.spatial.mutual",
 }

@@ -11,8 +11,8 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from pixelguess.database.engine import POOL_SIZE, connect
-from pixelguess.play.desk import Desk
-from pixelguess.play.shortcut import GuessShortcut
+from pixelguess.play.guess_shortcut import GuessShortcut
+from pixelguess.play.service import PlayService
 from pixelguess.settings import Settings
 from pixelguess.web.front import Front
 from pixelguess.web.rates import Rates
@@ -23,15 +23,17 @@ ROUTES = (
     "play.routes",
     "pictures.routes",
     "studies.routes",
-    "studies.planning",
-    "play.rehearsals",
+    "planning.design_routes",
+    "planning.rehearsal_routes",
     "results.routes",
-    "results.participants",
-    "results.plans",
+    "participants.routes",
+    "planning.plan_routes",
     "exports.routes",
     "reports.routes",
-    "analyses.server.routes",
-    "analyses.server.study",
+    "picture_stats.routes",
+    "picture_stats.measure_routes",
+    "figures.study_routes",
+    "figures.analysis_routes",
     "accounts.routes",
 )
 PAGES = (
@@ -41,8 +43,9 @@ PAGES = (
     "pictures.pages",
     "studies.pages",
     "results.pages",
+    "participants.pages",
     "reports.pages",
-    "analyses.server.pages",
+    "picture_stats.pages",
     "monitoring",
 )
 GUIDE = """
@@ -63,12 +66,12 @@ CROWD_CONNECTIONS, WRITER_CONNECTIONS = 4, 4
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     state = app.state
     state.engine = connect(state.settings)
-    state.desk, state.rates = Desk(state.engine), Rates()
+    state.play, state.rates = PlayService(state.engine), Rates()
     # Participants have connections of their own, so that no researcher can keep them waiting.
     state.crowd_slots = asyncio.Semaphore(CROWD_CONNECTIONS)
     state.researcher_slots = asyncio.Semaphore(POOL_SIZE - CROWD_CONNECTIONS - WRITER_CONNECTIONS)
     yield
-    await state.desk.close()
+    await state.play.close()
     state.engine.dispose()
 
 

@@ -22,7 +22,7 @@ def metrics(_: Researcher, session: Database, request: Request) -> Response:
     for name, meaning, value in [
         ("stale_studies", "Studies whose results the worker has yet to update", len(stale)),
         ("stale_results_age_seconds", "The age of the oldest of those results", age),
-        ("guesses_waiting", "Guesses waiting for a commit", request.app.state.desk.guesses.waiting),
+        ("guesses_waiting", "Guesses waiting for a commit", request.app.state.play.guesses.waiting),
     ]:
         Gauge(f"pixelguess_{name}", meaning, registry=now).set(value)
     return Response(generate_latest() + generate_latest(now), media_type=CONTENT_TYPE_LATEST)

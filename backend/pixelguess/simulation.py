@@ -9,7 +9,7 @@ import httpx
 import numpy as np
 
 from pixelguess.games import BOARDS, MOVES, Tile
-from pixelguess.science.masks import Levels
+from pixelguess.science.stimuli.masks import Levels
 
 AT_ONCE = 16
 RETRIES = 30

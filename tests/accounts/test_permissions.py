@@ -5,7 +5,7 @@ import re
 from fastapi.routing import iter_route_contexts
 
 from pixelguess.accounts.access import administrator, signed_in
-from pixelguess.analyses.server.routes import analysis_owner
+from pixelguess.picture_stats.routes import analysis_owner
 from pixelguess.pictures.access import picture_owner, picture_viewer
 from pixelguess.play.routes import participant_token
 from pixelguess.studies.access import study_owner, study_viewer

@@ -5,13 +5,13 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from pixelguess.analyses.jobs.leases import claim
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Measurement
 from pixelguess.results.refresh import refresh
 from pixelguess.studies.lifecycle import find
-from tests.analyses.slow_jobs import work
+from pixelguess.worker.leases import claim
 from tests.browser.researcher import MARKUP, User
+from tests.picture_stats.slow_jobs import work
 from tests.support.lab import photograph
 
 

@@ -9,9 +9,10 @@ from typer.testing import CliRunner
 from pixelguess.cli.analyze import analyze
 from pixelguess.pictures import preparing
 from pixelguess.science.entropy import serial_entropy
-from pixelguess.science.fractal import fractal
-from pixelguess.science.predictors import PREDICTORS, score
-from pixelguess.science.rate import entropy_rate_bound
+from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors.rate import entropy_rate_bound
+from pixelguess.science.predictors.scoring import score
+from pixelguess.science.stimuli.fractal import fractal
 
 app = typer.Typer()
 app.command()(analyze)

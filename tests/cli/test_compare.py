@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from pixelguess.cli.compare import compare
-from tests.analyses.files import encoded, grey
+from tests.picture_stats.files import encoded, grey
 
 app = typer.Typer()
 app.command()(compare)

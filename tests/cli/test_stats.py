@@ -4,11 +4,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from pixelguess.analyses.measures import analyse_pictures
-from pixelguess.analyses.results import PictureSetAnalysis
-from pixelguess.analyses.settings import PictureSettings
 from pixelguess.cli.stats import stats
-from tests.analyses.files import encoded, grey
+from pixelguess.picture_stats.analysis_results import PictureSetAnalysis
+from pixelguess.picture_stats.options import PictureSettings
+from pixelguess.picture_stats.sets import analyse_pictures
+from tests.picture_stats.files import encoded, grey
 
 app = typer.Typer(rich_markup_mode=None)
 app.command()(stats)

@@ -15,9 +15,9 @@ from pixelguess.games.condition import Condition
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally, extend
 from pixelguess.results.ledger import Entry, Ledger
-from pixelguess.science.fractal import fractal
-from pixelguess.science.levels import quantise, stretched
-from pixelguess.science.quality import CHEATING_THRESHOLD
+from pixelguess.science.players.quality import CHEATING_THRESHOLD
+from pixelguess.science.stimuli.fractal import fractal
+from pixelguess.science.stimuli.levels import quantise, stretched
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
 

@@ -16,7 +16,7 @@ from pixelguess.pictures.preparing import (
     prepare_picture,
     to_png,
 )
-from pixelguess.science.levels import greys, quantise
+from pixelguess.science.stimuli.levels import greys, quantise
 from tests.pictures.files import GREY, RGB, exif, png, saved, scene
 
 

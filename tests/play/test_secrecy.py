@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pixelguess.errors import Invalid
 from pixelguess.play import assignment, states
 from pixelguess.play.run import Run
-from pixelguess.science.levels import quantise
+from pixelguess.science.stimuli.levels import quantise
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
 from tests.support.lab import png

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from pixelguess.figures import study_plots, study_series
 from pixelguess.games.condition import Condition
 from pixelguess.play.run import Run
-from pixelguess.reports import charts, drawing
 from pixelguess.results.machines import play_block
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import summarise
 from pixelguess.results.trials import PlayedBlock
 from pixelguess.studies.edition import StudyPicture, assemble
@@ -47,7 +47,7 @@ def texts(svg):
 
 
 def test_tiles_delete_the_stated_fractions_and_nest():
-    tiles = charts.tiles(picture(), [Condition(deleted=0.25, fill="black")])
+    tiles = study_series.tiles(picture(), [Condition(deleted=0.25, fill="black")])
     gone = [tile.greys == 0 for tile in tiles]
     assert [each.sum() for each in gone] == [10, 102, 256, 410, 1024]
     assert all((less <= more).all() for less, more in pairwise(gone))
@@ -56,7 +56,7 @@ def test_tiles_delete_the_stated_fractions_and_nest():
 
 
 def test_tiles_show_the_window_and_the_annulus_beside_the_intact_picture():
-    intact, window, ring = charts.tiles(picture(), NEIGHBOURHOOD)
+    intact, window, ring = study_series.tiles(picture(), NEIGHBOURHOOD)
     assert (intact.greys == 17 * LEVELS).all()
     y, x = ring.target
     assert (ring.greys[y - 1 : y + 2, x - 1 : x + 2] == 0).sum() >= 8
@@ -64,7 +64,7 @@ def test_tiles_show_the_window_and_the_annulus_beside_the_intact_picture():
 
 
 def test_a_sweep_is_the_mean_over_pictures_against_known_pixels():
-    chart = charts.bounds(*played(SWEEP))
+    chart = study_series.bounds(*played(SWEEP))
     [points] = chart.panels.values()
     assert chart.swept
     # Of 1,024 pixels; over four trials, 1.5 have been restored on average.
@@ -76,29 +76,29 @@ def test_a_sweep_is_the_mean_over_pictures_against_known_pixels():
 
 def test_one_picture_has_its_own_intervals():
     design, names, results = played(SWEEP, [b"\1\1\2\2"])
-    chart = charts.bounds(design, names, results)
+    chart = study_series.bounds(design, names, results)
     point, cell = chart.panels["noise fill"][-1], results.cells[0]
     assert (point.upper, point.machine) == (cell.upper, cell.predictors["median"].upper)
-    assert chart.bars in charts.captions(design, False)["bounds"]
+    assert chart.bars in study_series.captions(design, False)["bounds"]
     assert "95 %" in chart.bars
 
 
 def test_only_conditions_that_differ_in_deletion_alone_are_joined():
     black = [c.model_copy(update={"name": c.name + "b", "fill": "black"}) for c in SWEEP]
-    assert list(charts.bounds(*played(SWEEP + black)).panels) == ["noise fill", "black fill"]
-    assert not charts.bounds(*played(NEIGHBOURHOOD)).swept
-    assert not charts.bounds(*played(SWEEP + NEIGHBOURHOOD)).swept
+    assert list(study_series.bounds(*played(SWEEP + black)).panels) == ["noise fill", "black fill"]
+    assert not study_series.bounds(*played(NEIGHBOURHOOD)).swept
+    assert not study_series.bounds(*played(SWEEP + NEIGHBOURHOOD)).swept
 
 
 def test_histograms_are_pooled_and_rise_with_deletion():
     design, _, results = played(SWEEP)
-    histograms = charts.histograms(design, results)
+    histograms = study_series.histograms(design, results)
     assert list(histograms) == ["c1\n25 % deleted", "c2\n50 % deleted", "c4\n100 % deleted"]
     assert histograms["c1\n25 % deleted"] == [3, 3, 1, 1] + [0] * 12
 
 
 def test_bars_stand_as_high_as_their_shares():
-    png = drawing.guesses({"": [6, 3, 0, 1]}, False, "png")
+    png = study_plots.guesses({"": [6, 3, 0, 1]}, False, "png")
     blue = (np.array(Image.open(io.BytesIO(png)))[..., :3] == (0, 0x72, 0xB2)).all(axis=-1)
     heights = blue.sum(axis=0)
     middles = np.flatnonzero(np.diff(heights > 0))[::2] + 10
@@ -109,9 +109,9 @@ def test_bars_stand_as_high_as_their_shares():
 @pytest.mark.parametrize("conditions", [[Condition()], SWEEP, NEIGHBOURHOOD, FIFTY])
 def test_every_design_is_drawn_and_says_that_it_is_simulated(conditions):
     design, names, results = played(conditions)
-    deletion = texts(drawing.tiles(charts.tiles(picture(), conditions), True, "svg"))
-    guesses = texts(drawing.guesses(charts.histograms(design, results), True, "svg"))
-    bounds = texts(drawing.bounds(charts.bounds(design, names, results), True, "svg"))
+    deletion = texts(study_plots.tiles(study_series.tiles(picture(), conditions), True, "svg"))
+    guesses = texts(study_plots.guesses(study_series.histograms(design, results), True, "svg"))
+    bounds = texts(study_plots.bounds(study_series.bounds(design, names, results), True, "svg"))
     for shown in (deletion, guesses, bounds):
         assert any("simulated" in text for text in shown)
         assert conditions is not NEIGHBOURHOOD or any(t.startswith(r"_$\x$") for t in shown)
@@ -124,5 +124,5 @@ def test_bounds_are_drawn_before_the_predictors_have_played(conditions):
     for cell in results.cells:
         cell.predictors, cell.known_pixels = {}, None
     assert "upper bound" in texts(
-        drawing.bounds(charts.bounds(design, names, results), False, "svg")
+        study_plots.bounds(study_series.bounds(design, names, results), False, "svg")
     )

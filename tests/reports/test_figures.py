@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from pixelguess.figures import add_legend, legible, new_figure, save
+from pixelguess.figures.style import add_legend, legible, new_figure, save
 
 
 def plotted(label="median"):

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from pixelguess import games as rules
+from pixelguess.figures import study_catalogue, study_series
+from pixelguess.games import descriptions
 from pixelguess.games.condition import Condition
-from pixelguess.reports import charts, figures, games
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
@@ -45,7 +46,10 @@ def mixed(lab):
 
 
 def test_every_board_and_move_has_its_words():
-    assert (set(games.BOARDS), set(games.MOVES)) == (set(rules.BOARDS), set(rules.MOVES))
+    assert (set(descriptions.BOARDS), set(descriptions.MOVES)) == (
+        set(rules.BOARDS),
+        set(rules.MOVES),
+    )
 
 
 def test_the_methods_say_which_game_was_played_where(mixed):
@@ -78,8 +82,8 @@ def test_the_papers_table_and_figures_keep_to_its_game(lab, mixed):
     ]
     design = Protocol(slug="s", title="s", pictures=[1], conditions=CONDITIONS)
     results, study = Results.model_validate(mixed.report), SimpleNamespace(protocol=design)
-    subject = figures.Subject(study, results, None, {results.cells[0].picture: "photo"})
-    [point] = figures.content("bounds", subject)[1].panels[""]
+    subject = study_catalogue.Subject(study, results, None, {results.cells[0].picture: "photo"})
+    [point] = study_catalogue.content("bounds", subject)[1].panels[""]
     assert point.upper == results.cells[0].upper
 
 
@@ -98,7 +102,7 @@ def test_each_board_draws_its_own_tile():
     picture = StudyPicture((greys >> 12).astype(np.uint8), greys, 4, 1, "dark")
     conditions = [Condition(game="uncovering"), Condition(name="band", basis="dct")]
     design = Protocol(slug="s", title="s", pictures=[1], conditions=conditions, trials_per_block=4)
-    uncovered, band = charts.halfway(list(assemble(0, design, [picture]).cells.values()))
+    uncovered, band = study_series.halfway(list(assemble(0, design, [picture]).cells.values()))
     covered = (uncovered.greys == 8 * 17).ravel()
     first = covered.argmax()
     assert first > 32

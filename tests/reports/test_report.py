@@ -6,7 +6,7 @@ import pytest
 
 from pixelguess.games.condition import Condition
 from pixelguess.reports.tables import table_one
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from tests.reports.reading import page_of, rows_of
 
 

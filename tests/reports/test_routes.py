@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
-from pixelguess.reports import drawing, hard_places
+from pixelguess.figures import hard_places, study_plots
 
 COLOURS = [ImageColor.getrgb(colour) for _, _, colour, _ in hard_places.MARKS]
 
@@ -66,7 +66,7 @@ def test_a_figure_is_drawn_again_only_when_it_changes(lab, monkeypatch):
         calls.append(shown)
         return repr(shown).encode()
 
-    monkeypatch.setattr(drawing, "bounds", draw)
+    monkeypatch.setattr(study_plots, "bounds", draw)
     picture = lab.upload()
     slug = lab.study(pictures=[picture])
     guest = lab.join(slug)

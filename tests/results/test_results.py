@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 import pixelguess as pg
 from pixelguess.results import cells, refresh
-from pixelguess.science.observers import guess_order
+from pixelguess.science.players.observers import guess_order
 from tests.support.lab import API, png
 
 
@@ -203,7 +203,7 @@ def test_speed_focus_resuming_and_sweeping_only_raise_flags(lab):
 
 
 def test_the_bonus_file_keeps_ids_as_they_are_and_ignores_exclusion(lab, monkeypatch):
-    monkeypatch.setattr("pixelguess.results.participants.BONUSES_IN_A_FILE", 2)
+    monkeypatch.setattr("pixelguess.participants.routes.BONUSES_IN_A_FILE", 2)
     picture = lab.upload()
     slug, levels = lab.study(pictures=[picture], bonus_per_point=0.07), lab.levels(picture)
     guests = []

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from benchmarks.populations import Population, blurry, edges, impressions, shading
 from benchmarks.tighter import accuracy, experiments
-from pixelguess.science.assisted import RIDGE, assisted, pixel_scores
-from pixelguess.science.bounds import Histograms
-from pixelguess.science.jackknife import Sampling
+from pixelguess.science.bounds.assisted import RIDGE, assisted, pixel_scores
+from pixelguess.science.bounds.jackknife import Sampling
+from pixelguess.science.bounds.shannon import Histograms
 from tests.support.scenes import demo_levels
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.fft import dctn
 
-from pixelguess.science.bands import PATTERNS, Band, without_band
-from pixelguess.science.fractal import fractal
+from pixelguess.science.stimuli.bands import PATTERNS, Band, without_band
+from pixelguess.science.stimuli.fractal import fractal
 
 GREYS = fractal().greys
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.simulations import bounds_accuracy, difference_accuracy, population
-from pixelguess.science.bounds import bounds, difference, mean_and_error
+from pixelguess.science.bounds.shannon import bounds, difference, mean_and_error
 
 TYPICAL = [620, 220, 80, 35, 18, 10, 6, 4, 2, 2, 1, 1, 1, 0, 0, 0]
 

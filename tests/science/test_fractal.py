@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from pixelguess.science.fractal import fractal
-from pixelguess.science.predictors import score
+from pixelguess.science.predictors.scoring import score
+from pixelguess.science.stimuli.fractal import fractal
 
 
 def test_the_papers_fractal_has_the_expected_entropies():

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from pixelguess.science.bounds import Histograms, bounds, cross_entropy
-from pixelguess.science.jackknife import Sampling
+from pixelguess.science.bounds.jackknife import Sampling
+from pixelguess.science.bounds.shannon import Histograms, bounds, cross_entropy
 
 GUESSES = st.lists(st.integers(1, 16), min_size=1, max_size=40).map(np.array)
 

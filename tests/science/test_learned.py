@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import stats
 
-from pixelguess.science import learned
 from pixelguess.science.entropy import entropy, first_order_entropy
-from pixelguess.science.fractal import fractal
-from pixelguess.science.learned import RADIUS, SIDE, probabilities
-from pixelguess.science.predictors import score
+from pixelguess.science.predictors import network
+from pixelguess.science.predictors.network import RADIUS, SIDE, probabilities
+from pixelguess.science.predictors.scoring import score
+from pixelguess.science.stimuli.fractal import fractal
 
 DOWN, RIGHT = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1][..., None]
 DISTANCE = np.maximum(abs(DOWN), abs(RIGHT))
@@ -138,10 +138,10 @@ def test_far_levels_are_guessed_nearest_first_and_never_tie(bits):
 def test_the_mixture_agrees_with_scipy_far_into_both_tails():
     shares, means, scales = np.array([[0.7, 0.3], [0.2, -1], [0.2, 0.25]])
     output = np.float32([*np.log(shares), *means, *np.log(scales)])[:, None]
-    context = learned.Context(output, base=np.float32([7]), unit=np.float32([2]))
+    context = network.Context(output, base=np.float32([7]), unit=np.float32([2]))
     edges = np.r_[-np.inf, 0.5:15, np.inf][:, None]
     expected = np.diff(stats.logistic.cdf(edges, 7 + 2 * means, 2 * scales), axis=0) @ shares
-    assert learned._mixture(output, context, 16)[:, 0] == pytest.approx(expected, rel=1e-4, abs=0)
+    assert network._mixture(output, context, 16)[:, 0] == pytest.approx(expected, rel=1e-4, abs=0)
 
 
 def test_working_memory_does_not_grow_with_the_trials():
@@ -159,7 +159,7 @@ def test_no_trials_give_no_rows():
 
 
 def test_the_weights_are_under_3_mb():
-    assert len(files("pixelguess.science").joinpath("learned.npz").read_bytes()) < 3e6
+    assert len(files("pixelguess.science.predictors").joinpath("learned.npz").read_bytes()) < 3e6
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from pixelguess.science.masks import Mask, Viewing
+from pixelguess.science.stimuli.masks import Mask, Viewing
 
 SIZE = 32
 # No filling or cover can be mistaken for this level, so it shows where the truth is visible.

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from benchmarks.simulations import Player, take_part
-from pixelguess.science.bounds import bounds
-from pixelguess.science.fractal import fractal
-from pixelguess.science.masks import Viewing
-from pixelguess.science.observers import guess_order
-from pixelguess.science.predictors import score
+from pixelguess.science.bounds.shannon import bounds
+from pixelguess.science.players.observers import guess_order
+from pixelguess.science.predictors.scoring import score
+from pixelguess.science.stimuli.fractal import fractal
+from pixelguess.science.stimuli.masks import Viewing
 
 
 def upper(skill, levels, **viewing):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelguess.science.panel import panel_guess_numbers
+from pixelguess.science.bounds.panel import panel_guess_numbers
 
 ORDERS = st.lists(st.permutations(range(8)), min_size=1, max_size=5)
 

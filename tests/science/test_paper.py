@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pixelguess.science.paper import PICTURES, TABLE
+from pixelguess.science.bounds.paper import PICTURES, TABLE
 
 
 @pytest.mark.parametrize("name", TABLE)

@@ -3,9 +3,9 @@ import pytest
 
 from benchmarks.populations import Population, impressions, shading
 from benchmarks.tighter import accuracy, followed_plan
-from pixelguess.science.bounds import Interval
-from pixelguess.science.jackknife import Sampling
-from pixelguess.science.precision import Variance, groups_needed, is_precise
+from pixelguess.science.bounds.jackknife import Sampling
+from pixelguess.science.bounds.precision import Variance, groups_needed, is_precise
+from pixelguess.science.bounds.shannon import Interval
 from tests.support.scenes import demo_levels
 
 

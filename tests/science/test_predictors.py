@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pixelguess.science import learned, predictors
 from pixelguess.science.entropy import first_order_entropy
-from pixelguess.science.fractal import fractal
-from pixelguess.science.masks import Mask, Viewing
-from pixelguess.science.predictors import PREDICTORS, play, score
+from pixelguess.science.predictors import PREDICTORS, network, scoring
+from pixelguess.science.predictors.scoring import play, score
+from pixelguess.science.stimuli.fractal import fractal
+from pixelguess.science.stimuli.masks import Mask, Viewing
 
 
 def plain_guess_numbers(tile, y, x, truth, bits):
@@ -80,14 +80,14 @@ def test_score_plays_every_interior_pixel(name, bits):
 
 def test_the_learned_predictor_guesses_in_order_of_probability():
     levels, mask = fractal().levels, Mask(b"", 128, 4, Viewing(0.5), 50)
-    given, truth = learned.probabilities(*mask.patches(levels, 7), 4), levels.take(mask.targets)
+    given, truth = network.probabilities(*mask.patches(levels, 7), 4), levels.take(mask.targets)
     [played] = play(levels, mask, ["learned"]).values()
     assert (np.argsort(-given)[range(50), played.guess_numbers - 1] == truth).all()
     assert played.costs == pytest.approx(-np.log2(given[range(50), truth]), rel=1e-5)
 
 
 def test_equal_probabilities_still_give_one_order_of_guesses(monkeypatch):
-    monkeypatch.setattr(learned, "probabilities", lambda p, *_: np.full((p.shape[-1], 16), 1 / 16))
+    monkeypatch.setattr(network, "probabilities", lambda p, *_: np.full((p.shape[-1], 16), 1 / 16))
     found = score(np.pad(np.arange(16).reshape(4, 4), 1), "learned")
     assert (found.histogram, found.cross_entropy) == ([1] * 16, 4)
 
@@ -98,7 +98,7 @@ def test_the_learned_predictor_is_told_what_is_deleted_and_scores_in_bands(monke
     assert noise == black
     assert noise.cross_entropy > score(levels, "learned").cross_entropy + 0.1
     assert score(levels, "median").cross_entropy is None
-    monkeypatch.setattr(predictors, "PATCH_BYTES", 50_000)
+    monkeypatch.setattr(scoring, "PATCH_BYTES", 50_000)
     banded = score(levels, "learned", deleted=0.5)
     assert banded.cross_entropy == pytest.approx(noise.cross_entropy)
     assert banded.histogram == noise.histogram

@@ -8,9 +8,7 @@ from PIL import Image, ImageDraw
 from scipy import stats
 
 from benchmarks.simulations import Player, crowd, take_part
-from pixelguess.science.fractal import fractal
-from pixelguess.science.masks import Mask, Viewing
-from pixelguess.science.quality import (
+from pixelguess.science.players.quality import (
     CHEATING_THRESHOLD,
     catch_target,
     catch_tile,
@@ -18,6 +16,8 @@ from pixelguess.science.quality import (
     fails_catch_trials,
     looks_scripted,
 )
+from pixelguess.science.stimuli.fractal import fractal
+from pixelguess.science.stimuli.masks import Mask, Viewing
 
 
 def rough(bits=4):

@@ -7,9 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelguess.science.fractal import fractal
-from pixelguess.science.learned import RADIUS, SIDE, probabilities
-from pixelguess.science.rate import entropy_rate_bound, meaningful_pictures_log10, rate_from_sweep
+from pixelguess.science.predictors.network import RADIUS, SIDE, probabilities
+from pixelguess.science.predictors.rate import (
+    entropy_rate_bound,
+    meaningful_pictures_log10,
+    rate_from_sweep,
+)
+from pixelguess.science.stimuli.fractal import fractal
 
 
 def test_the_code_lengths_of_all_tiny_pictures_meet_krafts_sum():

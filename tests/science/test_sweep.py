@@ -1,8 +1,8 @@
 import pytest
 
-from pixelguess.science.bounds import Interval
-from pixelguess.science.masks import Mask, Viewing
-from pixelguess.science.sweep import known_fraction, rate_interval
+from pixelguess.science.bounds.shannon import Interval
+from pixelguess.science.bounds.sweep import known_fraction, rate_interval
+from pixelguess.science.stimuli.masks import Mask, Viewing
 
 
 @pytest.mark.parametrize(("independent", "margin"), [(True, 0.25), (False, 0.35)])

@@ -9,20 +9,20 @@ from sqlalchemy import event
 from sqlalchemy.exc import OperationalError
 from sqlmodel import update
 
-from pixelguess.analyses.jobs import lane, tasks
-from pixelguess.analyses.jobs.lane import SlowLane
-from pixelguess.analyses.jobs.leases import claim
-from pixelguess.analyses.server.measurements import queue_played_pictures
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Measurement
-from tests.analyses.slow_jobs import work
+from pixelguess.picture_stats.stored_measures import queue_played_pictures
+from pixelguess.worker import lane, tasks
+from pixelguess.worker.lane import SlowLane
+from pixelguess.worker.leases import claim
+from tests.picture_stats.slow_jobs import work
 from tests.support import eventually
 from tests.support.lab import Lab, photograph
 from tests.support.service import Service, child, family
 
 # In a session of its own, Linux ranks the child below its worker only, and not below other tests.
 APART = (sys.executable, "-c", "import os; os.setsid(); from pixelguess.cli import main; main()")
-CHILD = "analyses.jobs.child"
+CHILD = "worker.child"
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from pixelguess.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from pixelguess.science.masks import Levels
+    from pixelguess.science.stimuli.masks import Levels
 
 Number = TypeVar("Number", int, float)
 Row = dict[str, Any]
@@ -43,8 +43,8 @@ def analyze(
         str,
         typer.Option(
             metavar="LIST",
-            help="Any of mode, average, median, linear and learned; or all; or paper, for the "
-            "first three. The learned one takes most of the time.",
+            help="Predictors' names, such as median,linear; or all; or paper, for the paper's "
+            "three, which are far quicker.",
         ),
     ] = "all",
     crop: Square = None,
@@ -53,7 +53,7 @@ def analyze(
 ) -> None:
     """Bound pictures' erasure entropy with the machine predictors, in bits per pixel.
 
-    The learned predictor also bounds the entropy rate, which is what limits compression.
+    A predictor that can code the picture also bounds the entropy rate, which limits compression.
     """
     from pixelguess.pictures.preparing import prepare
 
@@ -71,13 +71,13 @@ def analyze(
         return rows
 
     paths = pictures_in(files)
-    tally = Tally()
-    (_print_json if as_json else _print_table)(tally.rows(each_file(paths, work)), tally)
-    if tally.refused:
+    kept = RunningMeans()
+    (_print_json if as_json else _print_table)(kept.rows(each_file(paths, work)), kept)
+    if kept.refused:
         raise typer.Exit(1)
 
 
-class Tally:
+class RunningMeans:
     """What is kept of the rows as they pass: a few numbers each, so that memory stays flat."""
 
     def __init__(self) -> None:
@@ -97,7 +97,7 @@ class Tally:
                 yield row
 
     def means(self) -> Iterator[Row]:
-        from pixelguess.science.bounds import mean_and_error
+        from pixelguess.science.bounds.shannon import mean_and_error
 
         for (bits, deleted), columns in self._columns.items():
             both = {name: mean_and_error(column) for name, column in columns.items()}
@@ -116,9 +116,10 @@ def _figures(row: Row, group: str = "entropy", rate: str = RATE) -> dict[str, fl
 
 
 def _chosen(text: str) -> list[str]:
-    from pixelguess.science.predictors import PAPER_PREDICTORS, PREDICTORS
+    from pixelguess.science.predictors import PREDICTORS
 
-    sets = {"all": list(PREDICTORS), "paper": list(PAPER_PREDICTORS)}
+    papers = [name for name, predictor in PREDICTORS.items() if predictor.from_paper]
+    sets = {"all": list(PREDICTORS), "paper": papers}
     names = [name for word in text.split(",") for name in sets.get(word, [word])]
     if set(names) - PREDICTORS.keys():
         message = f"give some of {', '.join([*PREDICTORS, *sets])}, with commas between them"
@@ -145,11 +146,12 @@ def _measure(
     levels: "Levels", bits: int, fractions: list[float], names: list[str]
 ) -> Iterator[Row]:
     from pixelguess.science.entropy import first_order_entropy, serial_entropy
-    from pixelguess.science.predictors import score
-    from pixelguess.science.rate import entropy_rate_bound
+    from pixelguess.science.predictors import PREDICTORS
+    from pixelguess.science.predictors.scoring import score
 
     intact = {"first_order": first_order_entropy(levels), "serial": serial_entropy(levels)}
-    rate = {RATE: entropy_rate_bound(levels, bits)} if "learned" in names else {}
+    lengths = [code(levels, bits) for name in names if (code := PREDICTORS[name].code_length)]
+    rate = {RATE: min(lengths)} if lengths else {}
     for fraction in fractions:
         entropy = dict(intact)
         for name in names:
@@ -160,21 +162,21 @@ def _measure(
         yield {"bits": bits, "deleted": fraction, "entropy": entropy, **rate}
 
 
-def _print_json(rows: Iterable[Row], tally: Tally) -> None:
+def _print_json(rows: Iterable[Row], kept: RunningMeans) -> None:
     typer.echo('{"pictures": [')
     for number, row in enumerate(rows):
         typer.echo(("," if number else " ") + json.dumps(row))
-    means, refused = json.dumps(list(tally.means())), json.dumps(tally.refused)
+    means, refused = json.dumps(list(kept.means())), json.dumps(kept.refused)
     typer.echo(f'],\n"means": {means},\n"refused": {refused}}}')
 
 
-def _print_table(rows: Iterable[Row], tally: Tally) -> None:
+def _print_table(rows: Iterable[Row], kept: RunningMeans) -> None:
     for number, row in enumerate(rows):
         if not number:
             headings = "".join(f"{_heading(name):>9}" for name in _figures(row))
             typer.echo(f"bits  deleted{headings}  picture")
         _print_line(row, _figures(row), printable(row["file"]))
-    for mean in tally.means():
+    for mean in kept.means():
         if mean["pictures"] > 1:
             errors = _figures(mean, "standard_error", f"{RATE}_standard_error")
             typer.echo()
@@ -183,7 +185,9 @@ def _print_table(rows: Iterable[Row], tally: Tally) -> None:
 
 
 def _heading(name: str) -> str:
-    return " " + name.removeprefix("learned_").removesuffix("_bound").replace("_", "-")
+    from pixelguess.science.predictors import MODEL
+
+    return " " + name.removeprefix(f"{MODEL.name}_").removesuffix("_bound").replace("_", "-")
 
 
 def _print_line(row: Row, figures: dict[str, float], label: str) -> None:

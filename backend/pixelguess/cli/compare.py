@@ -29,8 +29,8 @@ def compare(
     report: Report = None,
 ) -> None:
     """Measure the information that two pictures share, and find the shift that aligns them."""
-    from pixelguess.analyses.pairs import analyse_pair
-    from pixelguess.analyses.settings import PairSettings
+    from pixelguess.picture_stats.options import PairSettings
+    from pixelguess.picture_stats.pairs import analyse_pair
 
     settings = checked(PairSettings, linear=linear, reduce=reduce, bits=bits, radius=radius)
     check_report(report)

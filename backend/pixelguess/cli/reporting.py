@@ -12,9 +12,9 @@ import typer
 from pixelguess.cli.options import printable
 
 if TYPE_CHECKING:
-    from pixelguess.analyses.measures import Progress
-    from pixelguess.analyses.results import Analysis
-    from pixelguess.analyses.settings import Model
+    from pixelguess.picture_stats.analysis_results import Analysis
+    from pixelguess.picture_stats.options import Model
+    from pixelguess.picture_stats.sets import Progress
 
 Settings = TypeVar("Settings", bound="Model")
 
@@ -67,7 +67,7 @@ def progress_bar() -> Iterator["Progress"]:
 
 
 def deliver(result: "Analysis", as_json: bool, report: Path | None) -> None:
-    from pixelguess.analyses.text import as_text
+    from pixelguess.picture_stats.plain_text import as_text
 
     typer.echo(result.model_dump_json() if as_json else as_text(result))
     if report:
@@ -78,8 +78,8 @@ def deliver(result: "Analysis", as_json: bool, report: Path | None) -> None:
 
 def _page(result: "Analysis") -> str:
     """One HTML file that needs no other."""
-    from pixelguess.analyses.figures import FIGURES
-    from pixelguess.figures import save
+    from pixelguess.figures.analysis_catalogue import FIGURES
+    from pixelguess.figures.style import save
     from pixelguess.web.templates import environment
 
     def figure_url(name: str) -> str:

@@ -37,8 +37,8 @@ def stats(
     report: Report = None,
 ) -> None:
     """Measure the scene statistics and spatial entropy of a picture, or of a set pooled."""
-    from pixelguess.analyses.measures import analyse_pictures
-    from pixelguess.analyses.settings import PictureSettings
+    from pixelguess.picture_stats.options import PictureSettings
+    from pixelguess.picture_stats.sets import analyse_pictures
 
     settings = checked(
         PictureSettings,

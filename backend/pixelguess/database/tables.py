@@ -3,7 +3,16 @@
 import time
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Connection, Double, SmallInteger, UniqueConstraint, event
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Connection,
+    Double,
+    Integer,
+    SmallInteger,
+    UniqueConstraint,
+    event,
+)
 from sqlmodel import Field, SQLModel, col, delete, select
 
 SQLModel.metadata.naming_convention = {
@@ -22,6 +31,15 @@ def _id() -> Any:
 
 def _now() -> Any:
     return Field(default_factory=time.time, sa_type=Double)
+
+
+def _or_zero(kind: type[Integer] = Integer) -> Any:
+    return Field(default=0, sa_type=kind, sa_column_kwargs={"server_default": "0"})
+
+
+def _version() -> Any:
+    """Names the methods by which a row was derived. The worker redoes a row that has another."""
+    return Field(default="", sa_column_kwargs={"server_default": ""})
 
 
 def _part_of(table: str, *, key: bool = False) -> Any:
@@ -268,6 +286,18 @@ class Tally(SQLModel, table=True):
     resumed_trials: int = 0
     cheating_evidence: float = Field(default=0, sa_type=Double)
     excluded_by_rule: str | None = None
+    version: int = _or_zero()
+    revision: int = _or_zero(BigInteger)
+
+
+class BlockColumn(SQLModel, table=True):
+    """One costly column of the trial table, such as a predictor's guesses, for one block."""
+
+    participant_id: int = _part_of("participant", key=True)
+    block: int = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    version: int
+    content: bytes
 
 
 class MachinePlay(SQLModel, table=True):
@@ -284,6 +314,7 @@ class Result(SQLModel, table=True):
     study_id: int = _part_of("study", key=True)
     kind: str = Field(primary_key=True)
     revision: int = Field(sa_type=BigInteger)
+    version: str = _version()
     complete: bool
     body: str
     computed_at: float = _now()
@@ -293,4 +324,5 @@ class Measurement(SlowJob, table=True):
     """The machines' measures of a prepared picture, whose id it has."""
 
     id: int = _part_of("picture", key=True)
+    version: str = _version()
     result: str | None = None

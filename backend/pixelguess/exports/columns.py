@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
+from pixelguess.participants.listing import ParticipantInfo
 from pixelguess.play.guesses import Display
 from pixelguess.results.machines import COSTS
-from pixelguess.results.roster import ParticipantInfo
 from pixelguess.science.predictors import PREDICTORS
 
 

@@ -16,13 +16,13 @@ from imagecodecs import png_decode
 from pydantic_core import from_json
 
 from pixelguess.exports.archive import CHECKSUMS, FORMAT, table_path
+from pixelguess.participants.exclusion import review
 from pixelguess.play import tallies
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.ledger import Entry, Ledger
 from pixelguess.results.refresh import KINDS
-from pixelguess.results.rules import review
-from pixelguess.results.shapes import Summary
+from pixelguess.results.result_schema import Summary
 from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
 

@@ -15,11 +15,11 @@ from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Guess, Participant
 from pixelguess.exports import columns
 from pixelguess.games.moves import COST
+from pixelguess.participants import listing
 from pixelguess.play.tallies import RunTally
-from pixelguess.results import roster
 from pixelguess.results.ledger import Entry, Ledger
 from pixelguess.results.machines import COSTS, TRIAL
-from pixelguess.results.shapes import Summary
+from pixelguess.results.result_schema import Summary
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.edition import LoadedStudy
 
@@ -134,10 +134,10 @@ def participants(session: Session, study: LoadedStudy, part: Part) -> str:
     entries = _ledger(session, study, part).entries
     rows = []
     for person, _, stage in session.exec(
-        roster.everyone(study).where(col(Participant.id).in_(part))
+        listing.everyone(study).where(col(Participant.id).in_(part))
     ):
         tally = entries[person.id].tally if person.id in entries else RunTally(person.id)
-        info = roster.with_tally(person, tally, stage).model_dump(mode="json")
+        info = listing.with_tally(person, tally, stage).model_dump(mode="json")
         rows.append(info | {"simulated": person.kind == "simulated"})
     return records("participants", rows)
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.games.condition import Condition
-from pixelguess.science import quality
-from pixelguess.science.bands import Greys
-from pixelguess.science.levels import greys
-from pixelguess.science.masks import Levels, Mask, Viewing
+from pixelguess.science.players import quality
+from pixelguess.science.stimuli.bands import Greys
+from pixelguess.science.stimuli.levels import greys
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 Quantity = Literal["erasure entropy", "entropy rate", "coefficient entropy"]
 
@@ -56,6 +56,7 @@ class Board(ABC):
         """Raises ValueError if the picture does not suit the condition."""
         self.picture, self.condition, self.trials = picture, condition, trials
         self.bits = picture.bits
+        self.side = 1  # of the square of pixels that one target covers
 
     @property
     def levels(self) -> Levels:
@@ -83,7 +84,12 @@ class Board(ABC):
     def target(self, place: int) -> tuple[int, int, int]:
         """The x and y on the tile, and the true level, of a flat index into `levels`."""
         y, x = divmod(place, len(self.levels))
-        return x, y, self.levels.item(place)
+        return x * self.side, y * self.side, self.levels.item(place)
+
+    def targets(self, places: NDArray[np.int64]) -> tuple[NDArray[np.integer], ...]:
+        """`target` for many places at once."""
+        y, x = np.divmod(places, len(self.levels))
+        return x * self.side, y * self.side, self.levels.take(places)
 
     def tile(self, mask: Mask, solved: int) -> Tile:
         """It must not depend on the level of this target or a later one."""

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from pixelguess.games.board import Board, Grid, Tile
 from pixelguess.games.condition import Condition
-from pixelguess.science import quality
-from pixelguess.science.bands import BLOCK, PATTERNS, Band, Basis, without_band
 from pixelguess.science.entropy import Floats
-from pixelguess.science.masks import Levels, Mask, Viewing
-from pixelguess.science.observers import outwards_from
+from pixelguess.science.players import quality
+from pixelguess.science.players.observers import outwards_from
+from pixelguess.science.stimuli.bands import BLOCK, PATTERNS, Band, Basis, without_band
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 
 class Coefficients(Board):
@@ -30,7 +30,7 @@ class Coefficients(Board):
                 "blocks as levels"
             )
         self._basis, self._band_name = cast(Basis, condition.basis), str(condition.band)
-        self._side = len(PATTERNS[self._basis][self._band_name])
+        self.side = len(PATTERNS[self._basis][self._band_name])
 
     @cached_property
     def _band(self) -> Band:
@@ -47,17 +47,13 @@ class Coefficients(Board):
     @property
     def viewing(self) -> Viewing:
         """A band is small, so the targets alone may be more than the fraction asked for."""
-        targets = min(self.trials / (self.picture.size // self._side) ** 2, 1)
+        targets = min(self.trials / (self.picture.size // self.side) ** 2, 1)
         return replace(self.condition.viewing, deleted=max(self.condition.deleted, targets))
-
-    def target(self, place: int) -> tuple[int, int, int]:
-        x, y, truth = super().target(place)
-        return x * self._side, y * self._side, truth
 
     def tile(self, mask: Mask, solved: int) -> Tile:
         x, y, _ = self.target(int(mask.targets[solved]))
         drawn = self._rest + self._band.drawn(mask.tile(self.levels, solved))
-        candidates = self._rest[y : y + self._side, x : x + self._side] + self._band.patches
+        candidates = self._rest[y : y + self.side, x : x + self.side] + self._band.patches
         return Tile(self.name, _on_screen(drawn), self.bits, _on_screen(candidates))
 
     def cheating_evidence(self, targets: NDArray[np.int64], guess_counts: list[int]) -> float:

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from pixelguess.fields import Line
-from pixelguess.science.bands import PATTERNS, USUAL_BAND
-from pixelguess.science.masks import Fill, Viewing
+from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
+from pixelguess.science.stimuli.masks import Fill, Viewing
 
 
 class Condition(BaseModel, extra="forbid"):

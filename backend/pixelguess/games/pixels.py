@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pixelguess.games.board import Board, Tile
-from pixelguess.science.masks import Mask, RasterMask, Viewing
-from pixelguess.science.observers import guess_order, outwards_from
+from pixelguess.science.players.observers import guess_order, outwards_from
+from pixelguess.science.stimuli.masks import Mask, RasterMask, Viewing
 
 
 class DeletedPixels(Board):

@@ -16,9 +16,9 @@ from pixelguess.database.tables import Account, Cell, Member, Original, Picture,
 from pixelguess.errors import Conflict, Invalid, NotFound
 from pixelguess.fields import Line, shaped
 from pixelguess.pictures.preparing import Prepared, overview_png, prepare_picture
-from pixelguess.science.bands import Greys
-from pixelguess.science.fractal import Fractal, fractal
-from pixelguess.science.masks import Levels
+from pixelguess.science.stimuli.bands import Greys
+from pixelguess.science.stimuli.fractal import Fractal, fractal
+from pixelguess.science.stimuli.masks import Levels
 
 # Decoding a large photograph takes much memory, so only two are decoded at once.
 _decoders = threading.Semaphore(2)
@@ -190,3 +190,9 @@ def remove(session: Session, picture: Picture) -> None:
     session.delete(picture)
     still_used = select(Picture).filter_by(original_digest=picture.original_digest).exists()
     session.exec(delete(Original).filter_by(digest=picture.original_digest).where(~still_used))
+
+
+def pictures_by_id(session: Session, ids: list[int]) -> list[PictureInfo]:
+    """Read afresh, since a picture's name and credit can change while its study is open."""
+    rows = {row.id: row for row in session.exec(select(Picture).where(col(Picture.id).in_(ids)))}
+    return [PictureInfo.model_validate(rows[id]) for id in ids]

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, Picture, decode
+from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, DecodedPicture, decode
 from pixelguess.pictures.decoding.limits import check_bytes
-from pixelguess.science.levels import check_bits, greys, quantise, stretched
+from pixelguess.science.stimuli.levels import check_bits, greys, quantise, stretched
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -180,7 +180,7 @@ def _uniform_share(levels: NDArray[np.uint8]) -> float:
     return float((np.ptp(shifted, axis=0) == 0).mean())
 
 
-def _notes(picture: Picture, uniform: float) -> list[str]:
+def _notes(picture: DecodedPicture, uniform: float) -> list[str]:
     notes = []
     if uniform >= MUCH_UNIFORM:
         notes.append(

@@ -76,7 +76,7 @@ async def task_page(request: Request, slug: str, preview: str | None = None) -> 
     if preview:
         study = await in_transaction(request, lambda session: _previewed(session, slug, preview))
     else:
-        study = await request.app.state.desk.studies.submit(slug)
+        study = await request.app.state.play.studies.submit(slug)
     if study is None:
         return _notice(request, None, "not_found", 404)
     recruiter, external_id = study.protocol.recruiter, None
@@ -94,10 +94,10 @@ async def task_page(request: Request, slug: str, preview: str | None = None) -> 
 
 @router.api_route("/s/{slug}/withdraw/{token}", methods=["GET", "POST"])
 async def withdrawal_page(request: Request, slug: str, token: str) -> Response:
-    study = await request.app.state.desk.studies.submit(slug)
+    study = await request.app.state.play.studies.submit(slug)
     try:
         if request.method == "POST":
-            await request.app.state.desk.withdraw(request, token)
+            await request.app.state.play.withdraw(request, token)
             return _notice(request, study, "withdrawn", 200)
         await in_transaction(request, lambda session: tokens.verify(session, token, "withdraw"))
     except NotSignedIn:

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 from pixelguess.errors import NotSignedIn
 from pixelguess.play import enrolment
 from pixelguess.play.checks import Check
-from pixelguess.play.desk import Desk
 from pixelguess.play.enrolment import Application
 from pixelguess.play.guesses import NewGuess
+from pixelguess.play.service import PlayService
 from pixelguess.play.states import State, Verdict
 from pixelguess.studies.recruiting import PageExit
 from pixelguess.web.dependencies import PUBLIC, in_transaction, site_url
@@ -33,48 +33,48 @@ participant_token = ParticipantToken(scheme_name="Participant", description="Giv
 Token = Annotated[str, Depends(participant_token)]
 
 
-class Admission(BaseModel):
+class Joined(BaseModel):
     token: str
     withdrawal_link: str | None = Field(description="Given only to the one who first consented")
     next: State
 
 
-def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+def _service(request: Request) -> PlayService:
+    service: PlayService = request.app.state.play
+    return service
 
 
 @router.post("/play/guesses")
 async def guess(request: Request, token: Token, guess: NewGuess) -> Verdict:
     """Guess a level. The verdict comes once the guess is stored; sending it again is safe."""
-    return await _desk(request).guess(request, token, guess)
+    return await _service(request).guess(request, token, guess)
 
 
 @router.get("/play")
 async def get_play_state(request: Request, token: Token) -> State:
-    return await _desk(request).state(request, token)
+    return await _service(request).state(request, token)
 
 
 @router.post("/play/checks")
 async def report_check(request: Request, token: Token, check: Check) -> State:
     """Report one try at the display check or the comprehension check. Each allows two."""
-    return await _desk(request).check(request, token, check)
+    return await _service(request).check(request, token, check)
 
 
 @router.delete("/play", status_code=204)
 async def withdraw(request: Request, token: Token) -> None:
     """Delete the run. The token is the last part of the withdrawal link."""
-    await _desk(request).withdraw(request, token)
+    await _service(request).withdraw(request, token)
 
 
 @router.post("/studies/{slug}/participants", status_code=201, dependencies=PUBLIC)
-async def join(request: Request, slug: str, application: Application) -> Admission:
+async def join(request: Request, slug: str, application: Application) -> Joined:
     """Consent and join. The same `external_id` or `join_key` gives the same run again."""
     _limit_arrivals(request)
-    admitted, state = await _desk(request).join(request, slug, application)
+    admitted, state = await _service(request).join(request, slug, application)
     secret = admitted.withdrawal_token
     link = secret and f"{site_url(request)}/s/{slug}/withdraw/{secret}"
-    return Admission(token=admitted.token, withdrawal_link=link, next=state)
+    return Joined(token=admitted.token, withdrawal_link=link, next=state)
 
 
 @router.post("/studies/{slug}/exits/{exit}", status_code=204, dependencies=PUBLIC)

@@ -13,8 +13,8 @@ from sqlmodel import Session, col, select
 from pixelguess.database.tables import Block, Participant
 from pixelguess.games import Move, Tile
 from pixelguess.games.pixels import DeletedPixels
-from pixelguess.science.masks import Mask
-from pixelguess.science.quality import CATCH_BITS, catch_target, catch_tile
+from pixelguess.science.players.quality import CATCH_BITS, catch_target, catch_tile
+from pixelguess.science.stimuli.masks import Mask
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 

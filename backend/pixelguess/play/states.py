@@ -16,9 +16,9 @@ from pixelguess.play import tallies, tokens
 from pixelguess.play.checks import CheckName
 from pixelguess.play.guesses import Judged, NewGuess
 from pixelguess.play.run import Run, Trial, load_runs
-from pixelguess.play.tallies import RunTally
-from pixelguess.science.masks import Levels
-from pixelguess.science.predictors import play
+from pixelguess.science.predictors import REFERENCE
+from pixelguess.science.predictors.scoring import play
+from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import load
 from pixelguess.studies.recruiting import ExitName
 
@@ -36,7 +36,7 @@ class Candidates(TypedDict):
     greys: Annotated[str, Field(description="Base64: for each level, a patch of screen greys")]
 
 
-class Tile(TypedDict):
+class SentTile(TypedDict):
     board: Annotated[str, Field(description=f"One of {', '.join(BOARDS)}")]
     move: Annotated[str, Field(description=f"One of {', '.join(MOVES)}")]
     size: int
@@ -48,7 +48,7 @@ class Tile(TypedDict):
 class Playing(TypedDict):
     state: Literal["playing"]
     trial: TrialState
-    tile: NotRequired[Tile]
+    tile: NotRequired[SentTile]
 
 
 class Onboarding(TypedDict):
@@ -100,7 +100,7 @@ def playing(trial: Trial, wrong: list[int]) -> Playing:
 
 def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
     tile = run.tile(trial)
-    sent = Tile(
+    sent = SentTile(
         board=tile.board,
         move=trial.move.name,
         size=len(tile.levels),
@@ -190,13 +190,12 @@ class Player:
         )
 
     def _debrief(self) -> Debrief:
-        run = self.run()
-        [(_, guesses)] = tallies.untallied(self._session, [nothing := RunTally(run.participant)])
-        tally = tallies.extend(nothing, run, guesses)
+        run, name = self.run(), REFERENCE.name
+        [tally] = tallies.from_scratch(self._session, {run.participant: run}).values()
         by_block, _ = run.split(tally.guess_counts)
         own = np.frombuffer(b"".join(by_block), np.uint8)
-        played = (play(block.cell.board.levels, block.mask, ["median"]) for block in run.blocks)
-        machine = np.concatenate([block["median"].guess_numbers for block in played])
+        played = (play(block.cell.board.levels, block.mask, [name]) for block in run.blocks)
+        machine = np.concatenate([block[name].guess_numbers for block in played])
         return Debrief(
             trials=len(own),
             first_guesses=int((own == 1).sum()),

@@ -1,6 +1,6 @@
 """A run's guesses, packed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
@@ -12,7 +12,7 @@ from sqlmodel import Session, text
 from pixelguess.database.engine import json_rows
 from pixelguess.games.moves import stakes_of
 from pixelguess.play.run import Run
-from pixelguess.science import quality
+from pixelguess.science.players import quality
 
 HASTY_MS = 250
 Row = Sequence[Any]
@@ -94,3 +94,9 @@ def extend(before: RunTally, run: Run, guesses: Iterable[Row]) -> RunTally:
         tally.away_trials += any(away)
         tally.resumed_trials += any(resumed)
     return tally
+
+
+def from_scratch(session: Session, runs: Mapping[int, Run]) -> dict[int, RunTally]:
+    """By participant, for those who have guessed."""
+    guessed = untallied(session, map(RunTally, runs))
+    return {id: extend(RunTally(id), runs[id], guesses) for id, guesses in guessed}

@@ -7,20 +7,19 @@ import math
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from pixelguess.games import BOARDS
+from pixelguess.games import BOARDS, descriptions
 from pixelguess.pictures.library import PictureInfo
-from pixelguess.reports import games
 from pixelguess.reports.tables import predictor_names
 from pixelguess.reports.turnout import Turnout
-from pixelguess.reports.wording import counted, guessers, listed, were
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
-from pixelguess.science import paper
-from pixelguess.science.bounds import FEWEST_PARTICIPANTS
-from pixelguess.science.precision import FEWEST_GROUPS_TO_STOP, FEWEST_PIXELS_TO_STOP
-from pixelguess.science.quality import CATCH_PASS, CHEATING_THRESHOLD, failures_to_exclude
+from pixelguess.science.bounds import paper
+from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP, FEWEST_PIXELS_TO_STOP
+from pixelguess.science.bounds.shannon import FEWEST_PARTICIPANTS
+from pixelguess.science.players.quality import CATCH_PASS, CHEATING_THRESHOLD, failures_to_exclude
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.protocol import Protocol
+from pixelguess.wording import counted, guessers, listed, were
 
 _REFERENCES = [
     "Kersten, D. (1987). Predictability and redundancy of natural images. "
@@ -42,7 +41,7 @@ Sentences = Iterator[str]
 def describe(
     study: LoadedStudy, pictures: Sequence[PictureInfo], turnout: Turnout, results: Results
 ) -> str:
-    design, played = study.protocol, games.played(study.protocol.conditions)
+    design, played = study.protocol, descriptions.played(study.protocol.conditions)
     paragraphs = [
         [*_participants(design, turnout, results)],
         [*_pictures(pictures), *_display(design, results.simulated)],
@@ -56,7 +55,11 @@ def describe(
 
 
 def references(design: Protocol) -> list[str]:
-    cited = (reference for game in games.played(design.conditions) for reference in game.references)
+    cited = (
+        reference
+        for game in descriptions.played(design.conditions)
+        for reference in game.references
+    )
     return sorted([*_REFERENCES, *cited])
 
 
@@ -138,19 +141,19 @@ def _display(design: Protocol, simulated: bool) -> Sentences:
 
 
 def _task(design: Protocol) -> Sentences:
-    verb = "was" if all(map(games.is_the_papers, design.conditions)) else "built on"
+    verb = "was" if all(map(descriptions.is_the_papers, design.conditions)) else "built on"
     yield f"The task {verb} Kersten’s (1987) version, for pictures, of Shannon’s (1951)"
     yield "guessing game."
-    for group in games.by_manner(design.conditions):
+    for group in descriptions.by_manner(design.conditions):
         yield f"{_where(group, design)}, {_hidden(group)}."
-    yield from (game.task for game in games.played(design.conditions))
+    yield from (game.task for game in descriptions.played(design.conditions))
     yield from _trial(design)
 
 
 def _trial(design: Protocol) -> Sentences:
-    targets = list(dict.fromkeys(board.target for board in games.boards(design.conditions)))
+    targets = list(dict.fromkeys(board.target for board in descriptions.boards(design.conditions)))
     yield f"On each trial one hidden {listed(targets, 'or')} was marked as the target."
-    moves = games.moves(design.conditions)
+    moves = descriptions.moves(design.conditions)
     for move, group in moves.items():
         who = f"{_where(group, design)}, the" if len(moves) > 1 else "The"
         yield f"{who} participant {move.answer}."
@@ -162,20 +165,20 @@ def _trial(design: Protocol) -> Sentences:
         yield f"A bonus was offered for {listed(move.point for move in moves)}."
 
 
-def _where(group: games.Group, design: Protocol) -> str:
+def _where(group: descriptions.Group, design: Protocol) -> str:
     if len(group) == len(design.conditions):
         return "Depending on the condition" if _varies(group) else "In each picture"
     names = listed(f"“{condition.name}”" for condition in group)
     return f"In condition{'s' * (len(group) > 1)} {names}"
 
 
-def _varies(group: games.Group) -> bool:
-    return len({games.BOARDS[each.board].amount(each) for each in group}) > 1
+def _varies(group: descriptions.Group) -> bool:
+    return len({descriptions.BOARDS[each.board].amount(each) for each in group}) > 1
 
 
-def _hidden(group: games.Group) -> str:
+def _hidden(group: descriptions.Group) -> str:
     first = group[0]
-    clauses = [games.BOARDS[first.board].hidden(group)]
+    clauses = [descriptions.BOARDS[first.board].hidden(group)]
     if first.window:
         side = 2 * first.window + 1
         clauses.append(f"only a window of {side} × {side} pixels round the target was visible")
@@ -209,7 +212,7 @@ def _quality(design: Protocol) -> Sentences:
         yield "There were no catch trials."
     if design.exclude_cheats:
         ratio = math.exp(CHEATING_THRESHOLD)
-        doubtful = dict.fromkeys(board.doubtful for board in games.boards(design.conditions))
+        doubtful = dict.fromkeys(board.doubtful for board in descriptions.boards(design.conditions))
         yield f"We excluded participants who did implausibly well on {', or on '.join(doubtful)}"
         yield f"(a likelihood ratio above {ratio:.0f} for looking up the answers)."
 
@@ -273,7 +276,7 @@ def _predictors(design: Protocol, results: Results) -> Sentences:
     yield f"The {listed(theirs)} predictors of Kersten (1987) played the same trials under the same"
     yield f"masks, and so did the {listed(ours)} predictors, which are ours and not that paper’s;"
     yield "differences from them are therefore paired."
-    yield from (game.machines for game in games.played(design.conditions))
+    yield from (game.machines for game in descriptions.played(design.conditions))
     yield "The learned predictor, a small neural network, was told the mask, which participants"
     yield "were not. It gives each level a probability, so its cross-entropy, the mean of −log₂ of"
     yield "the probability of the truth, is a further upper bound."

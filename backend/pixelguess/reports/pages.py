@@ -3,17 +3,17 @@
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.errors import NotFound
-from pixelguess.reports import games
+from pixelguess.games import descriptions
 from pixelguess.reports.report import compile_report
-from pixelguess.reports.shapes import Report
+from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import predictor_names
-from pixelguess.reports.wording import guessers
-from pixelguess.results.shapes import ConditionResult
+from pixelguess.results.result_schema import ConditionResult
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.routes import describe
 from pixelguess.web.dependencies import Database
 from pixelguess.web.templates import render
+from pixelguess.wording import guessers
 
 router = APIRouter()
 
@@ -23,7 +23,9 @@ def _comparable(design: Protocol, report: Report) -> dict[tuple[str, str], list[
     groups: dict[tuple[str, str], list[ConditionResult]] = {}
     for condition, means in zip(design.conditions, report.conditions, strict=True):
         if means.trials:
-            groups.setdefault((means.quantity, games.MOVES[condition.move].leads), []).append(means)
+            groups.setdefault(
+                (means.quantity, descriptions.MOVES[condition.move].leads), []
+            ).append(means)
     return groups
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from pixelguess.games.condition import Condition
-from pixelguess.reports.shapes import Column, Table
-from pixelguess.results.shapes import CellResult, ConditionResult, Results
-from pixelguess.science import paper
+from pixelguess.reports.report_schema import Column, Table
+from pixelguess.results.result_schema import CellResult, ConditionResult, Results
+from pixelguess.science.bounds import paper
 
 
 def table_one(condition: Condition, results: Results) -> Table:

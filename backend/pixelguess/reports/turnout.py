@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sqlmodel import Session, col, func, select
 
 from pixelguess.database.tables import Participant, Study, Tally
-from pixelguess.results import roster
+from pixelguess.participants import listing
 from pixelguess.results.refresh import KINDS
 from pixelguess.studies.edition import load
 
@@ -30,7 +30,7 @@ class Turnout:
 
 def count(session: Session, study: Study, simulated: bool) -> Turnout:
     everyone = select(
-        roster.stage(load(session, study)),
+        listing.stage(load(session, study)),
         col(Participant.excluded_by_researcher),
         col(Tally.excluded_by_rule),
         func.coalesce(Tally.solved, 0),

@@ -12,12 +12,12 @@ from cachetools import LRUCache, cached
 from pixelguess.games import Board
 from pixelguess.games.moves import COST
 from pixelguess.results.machines import COSTS
-from pixelguess.results.shapes import CellResult, MachineResult, PanelResult, WithExcluded
+from pixelguess.results.result_schema import CellResult, MachineResult, PanelResult, WithExcluded
 from pixelguess.results.trials import PlayedBlock, Trials, full_panels, panel_bounds
-from pixelguess.science.assisted import Scores, assisted, pixel_scores
-from pixelguess.science.bounds import Histograms, cross_entropy
+from pixelguess.science.bounds.assisted import Scores, assisted, pixel_scores
+from pixelguess.science.bounds.precision import Variance, least_precise
+from pixelguess.science.bounds.shannon import Histograms, cross_entropy
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
-from pixelguess.science.precision import Variance, least_precise
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.edition import StudyCell, StudyPicture
 

@@ -10,12 +10,12 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Block, MachinePlay, Participant, Tally
+from pixelguess.participants.exclusion import review
 from pixelguess.play import tallies
 from pixelguess.play.run import Run, load_runs
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.machines import play_block
-from pixelguess.results.rules import review
-from pixelguess.results.shapes import Summary
+from pixelguess.results.result_schema import Summary
 from pixelguess.results.summary import summarise
 from pixelguess.results.trials import PlayedBlock, played_blocks
 from pixelguess.studies.edition import LoadedStudy

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pixelguess.play.run import RunBlock
-from pixelguess.science.predictors import PREDICTORS, play
+from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors.scoring import play
 
 COSTS = {name: f"cost_{name}" for name, one in PREDICTORS.items() if one.gives_probabilities}
 # One record for each trial of a block. A migration that changes it empties machineplay.

@@ -17,7 +17,7 @@ from sqlmodel import Session, SQLModel, func, select
 from pixelguess.database.engine import table_of, transaction, upsert
 from pixelguess.database.tables import MachinePlay, Result, Study, Tally
 from pixelguess.results.ledger import Ledger
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from pixelguess.results.stopping import close_if_precise
 from pixelguess.results.summary import summarise
 from pixelguess.studies.edition import LoadedStudy, load

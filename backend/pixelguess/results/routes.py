@@ -1,20 +1,17 @@
 """REST routes for results."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
 from pixelguess.results.refresh import stored_results
-from pixelguess.results.shapes import Results
+from pixelguess.results.result_schema import Results
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import protocol_of
-from pixelguess.web.dependencies import PUBLIC, Database
+from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
 
 router = APIRouter(tags=["results"])
-Simulated = Annotated[bool, Query(description="Simulated participants instead of people")]
 
 
 @router.get("/studies/{slug}/results", response_model=Results, responses={304: UNCHANGED})

@@ -4,8 +4,8 @@ from sqlalchemy import Engine
 
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Event, Study
-from pixelguess.results.shapes import Summary
-from pixelguess.science.precision import is_precise
+from pixelguess.results.result_schema import Summary
+from pixelguess.science.bounds.precision import is_precise
 from pixelguess.studies import lifecycle
 
 

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pixelguess.games import BOARDS
 from pixelguess.games.condition import Condition
 from pixelguess.results.cells import cell_result
-from pixelguess.results.shapes import (
+from pixelguess.results.result_schema import (
     CellResult,
     ConditionResult,
     EntropyRate,
@@ -15,10 +15,10 @@ from pixelguess.results.shapes import (
     Summary,
 )
 from pixelguess.results.trials import PlayedBlock
-from pixelguess.science.bounds import Interval, mean_and_error
+from pixelguess.science.bounds.shannon import Interval, mean_and_error
+from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.predictors import PREDICTORS
-from pixelguess.science.rate import meaningful_pictures_log10
-from pixelguess.science.sweep import known_fraction, rate_interval
+from pixelguess.science.predictors.rate import meaningful_pictures_log10
 from pixelguess.studies.edition import LoadedStudy, StudyPicture
 
 # With fewer, a bound reads low, and the one from the next less known fraction stands in.

@@ -10,10 +10,10 @@ from pixelguess.games.moves import COST
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.machines import TRIAL
-from pixelguess.science.bounds import Bounds, Histograms
+from pixelguess.science.bounds.jackknife import Sampling
+from pixelguess.science.bounds.panel import panel_guess_numbers
+from pixelguess.science.bounds.shannon import Bounds, Histograms
 from pixelguess.science.entropy import Counts
-from pixelguess.science.jackknife import Sampling
-from pixelguess.science.panel import panel_guess_numbers
 
 
 class PlayedBlock(NamedTuple):

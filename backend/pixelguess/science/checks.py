@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pixelguess.science.levels import check_bits
-from pixelguess.science.masks import Levels
+from pixelguess.science.stimuli.levels import check_bits
+from pixelguess.science.stimuli.masks import Levels
 
 MOST_BITS = 8
 

@@ -9,7 +9,7 @@ from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Picture, Study
 from pixelguess.games.condition import Condition
 from pixelguess.pictures import library
-from pixelguess.science.bands import PATTERNS, USUAL_BAND
+from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
 from pixelguess.studies import demo, routes, texts
 from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load, protocol_of

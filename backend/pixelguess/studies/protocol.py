@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from pixelguess.fields import LARGEST_INTEGER, Line, shaped
 from pixelguess.games.condition import Condition
-from pixelguess.science.precision import FEWEST_GROUPS_TO_STOP
-from pixelguess.science.quality import CATCH_TRIALS
+from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP
+from pixelguess.science.players.quality import CATCH_TRIALS
 from pixelguess.studies import texts
 from pixelguess.studies.recruiting import Recruiter
 

@@ -15,6 +15,7 @@ from pixelguess.fields import LARGEST_INTEGER
 T = TypeVar("T")
 
 Id = Annotated[int, Path(ge=1, le=LARGEST_INTEGER)]
+Simulated = Annotated[bool, Query(description="Simulated participants instead of people")]
 
 
 async def _session(request: Request) -> AsyncIterator[Session]:

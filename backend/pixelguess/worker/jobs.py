@@ -18,12 +18,12 @@ from pathlib import Path
 from dbos import DBOS, SetEnqueueOptions, SetWorkflowTimeout
 from sqlalchemy import Engine
 
-from pixelguess.analyses.jobs.lane import SlowLane
-from pixelguess.analyses.server.measurements import queue_played_pictures
 from pixelguess.database.engine import database_url, transaction
 from pixelguess.database.tables import Analysis, Measurement
+from pixelguess.picture_stats.stored_measures import queue_played_pictures
 from pixelguess.results.refresh import refresh, stale_studies
 from pixelguess.settings import Settings
+from pixelguess.worker.lane import SlowLane
 
 QUEUE = "refresh"
 SWEEP_SECONDS, PAUSE, RETRY, TIMEOUT = 0.1, 0.75, 3, 120

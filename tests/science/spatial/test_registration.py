@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage, stats
 
-from pixelguess.science.fractal import fractal
 from pixelguess.science.spatial.mutual import mutual_information
 from pixelguess.science.spatial.registration import best_shift, registration_curves
+from pixelguess.science.stimuli.fractal import fractal
 
 SCENE = fractal(128, 8, seed=1).levels
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from pixelguess.pictures.decoding import colour, everyday, heif, tiff, uncompressed
 from pixelguess.pictures.decoding.limits import MAX_FILE_BYTES, MAX_PIXELS, Unreadable, check_bytes
-from pixelguess.pictures.decoding.picture import Picture
+from pixelguess.pictures.decoding.picture import DecodedPicture
 
-__all__ = ["MAX_FILE_BYTES", "MAX_PIXELS", "Picture", "decode"]
+__all__ = ["MAX_FILE_BYTES", "MAX_PIXELS", "DecodedPicture", "decode"]
 
-_READERS: list[tuple[str, bytes, Callable[[bytes], Picture]]] = [
+_READERS: list[tuple[str, bytes, Callable[[bytes], DecodedPicture]]] = [
     ("JPEG", rb"\xff\xd8\xff", everyday.read_jpeg),
     ("PNG", rb"\x89PNG", everyday.read_png),
     ("TIFF", rb"II[*+]\0|MM\0[*+]", tiff.read_tiff),
@@ -32,7 +32,7 @@ for _library in ("tifffile", "imagecodecs"):
     logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
-def decode(data: bytes, linear: bool = False) -> Picture:
+def decode(data: bytes, linear: bool = False) -> DecodedPicture:
     """Read the first frame of a file, or raise a ValueError that gives the cause.
 
     `linear` declares the samples proportional to light, whatever the file says of them.
@@ -49,7 +49,7 @@ def decode(data: bytes, linear: bool = False) -> Picture:
     return replace(picture, space=colour.LINEAR)
 
 
-def _read(data: bytes) -> Picture:
+def _read(data: bytes) -> DecodedPicture:
     for kind, signature, reader in _READERS:
         if re.match(signature, data, re.DOTALL):
             try:
@@ -64,7 +64,7 @@ def _read(data: bytes) -> Picture:
     raise Unreadable(f"not a picture in a supported format ({kinds}, or a whole van Hateren file)")
 
 
-def _scaled_floats(picture: Picture) -> Picture:
+def _scaled_floats(picture: DecodedPicture) -> DecodedPicture:
     """White is 1, unless the samples go beyond it."""
     extremes = np.abs([picture.samples.min(), picture.samples.max()])
     if not np.isfinite(extremes).all():

@@ -24,13 +24,13 @@ from pixelguess.pictures.decoding.limits import (
     check_complete,
     check_size,
 )
-from pixelguess.pictures.decoding.picture import Picture
+from pixelguess.pictures.decoding.picture import DecodedPicture
 
 _MOST_JPEG_SCANS = 100  # Encoders write about ten, and each is a pass over the whole picture.
 _warning_filters = threading.Lock()
 
 
-def read_jpeg(data: bytes) -> Picture:
+def read_jpeg(data: bytes) -> DecodedPicture:
     image = open_header(io.BytesIO(data), "JPEG")
     _check_scans(data)
     if image.mode == "CMYK":
@@ -38,7 +38,7 @@ def read_jpeg(data: bytes) -> Picture:
     return described(image, imagecodecs.jpeg8_decode(data))
 
 
-def read_png(data: bytes) -> Picture:
+def read_png(data: bytes) -> DecodedPicture:
     chunks = _png_chunks(data)
     image = open_header(io.BytesIO(data), "PNG")
     if b"eXIf" in chunks:  # Pillow would find one after the pixels only by decoding them.
@@ -54,18 +54,18 @@ def read_png(data: bytes) -> Picture:
     return picture
 
 
-def read_webp(data: bytes) -> Picture:
+def read_webp(data: bytes) -> DecodedPicture:
     check_complete(len(data) >= 8 + int.from_bytes(data[4:8], "little"))
     image = open_header(io.BytesIO(data), "WEBP")
     animated = data[12:16] == b"VP8X" and data[20] & 2
     return described(image, pixels(image) if animated else imagecodecs.webp_decode(data))
 
 
-def read_gif(data: bytes) -> Picture:
+def read_gif(data: bytes) -> DecodedPicture:
     return _read_with_pillow(data, "GIF")
 
 
-def read_bmp(data: bytes) -> Picture:
+def read_bmp(data: bytes) -> DecodedPicture:
     image = open_header(io.BytesIO(data), "BMP")
     if data[14] == 124 and data[70:74] == b"DEBM":  # A version 5 header with a profile embedded.
         offset, length = struct.unpack_from("<II", data, 126)
@@ -73,7 +73,7 @@ def read_bmp(data: bytes) -> Picture:
     return described(image, pixels(image))
 
 
-def read_pbm(data: bytes) -> Picture:
+def read_pbm(data: bytes) -> DecodedPicture:
     return _read_with_pillow(data, "PPM")
 
 
@@ -98,10 +98,10 @@ def pixels(image: Image.Image, mode: str | None = None) -> Samples:
     return samples
 
 
-def described(image: Image.Image, samples: Samples, inks: bool = False) -> Picture:
+def described(image: Image.Image, samples: Samples, inks: bool = False) -> DecodedPicture:
     """Samples with what the header says of them."""
     samples = np.atleast_3d(samples)
-    return Picture(
+    return DecodedPicture(
         samples,
         white=np.iinfo(samples.dtype).max,
         space=colour.from_profile(image.info.get("icc_profile"), inks),
@@ -111,7 +111,7 @@ def described(image: Image.Image, samples: Samples, inks: bool = False) -> Pictu
     )
 
 
-def _read_with_pillow(data: bytes, kind: str) -> Picture:
+def _read_with_pillow(data: bytes, kind: str) -> DecodedPicture:
     image = open_header(io.BytesIO(data), kind)
     return described(image, pixels(image))
 

@@ -11,12 +11,12 @@ import numpy as np
 from pixelguess.pictures.decoding import colour
 from pixelguess.pictures.decoding.everyday import described, open_header, pixels
 from pixelguess.pictures.decoding.limits import Unreadable, check_size
-from pixelguess.pictures.decoding.picture import Alpha, Picture
+from pixelguess.pictures.decoding.picture import Alpha, DecodedPicture
 
 Box = tuple[bytes, bytes]
 
 
-def read_avif(data: bytes) -> Picture:
+def read_avif(data: bytes) -> DecodedPicture:
     """Pillow reports neither the depth nor the colour space, so they come from the container."""
     image = open_header(io.BytesIO(data), "AVIF")
     own, every = _properties(data)
@@ -31,7 +31,7 @@ def read_avif(data: bytes) -> Picture:
     return replace(picture, space=colour.from_code_points(*struct.unpack_from(">HH", codes[0], 4)))
 
 
-def read_heic(data: bytes) -> Picture:
+def read_heic(data: bytes) -> DecodedPicture:
     try:
         import pillow_heif
     except ImportError as error:
@@ -45,7 +45,7 @@ def read_heic(data: bytes) -> Picture:
     if (codes := file.info.get("nclx_profile")) and not file.info.get("icc_profile"):
         space = colour.from_code_points(codes["color_primaries"], codes["transfer_characteristics"])
     alpha: Alpha = "premultiplied" if file.premultiplied_alpha else "straight"
-    return Picture(
+    return DecodedPicture(
         np.atleast_3d(np.asarray(file)),  # libheif has turned it upright.
         white=2 ** file.info["bit_depth"] - 1,
         space=space,

@@ -28,7 +28,7 @@ _STRIP_ROWS = 16  # More would mostly multiply by weights of zero.
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class DecodedPicture:
     """One frame at its full depth.
 
     `samples` is (rows, columns, channels) as stored, with any `alpha` last, and `white` is their

@@ -10,7 +10,7 @@ from pixelguess.pictures.decoding import colour
 from pixelguess.pictures.decoding.colour import Samples
 from pixelguess.pictures.decoding.everyday import open_header
 from pixelguess.pictures.decoding.limits import Unreadable, check_complete, check_size
-from pixelguess.pictures.decoding.picture import Alpha, Picture
+from pixelguess.pictures.decoding.picture import Alpha, DecodedPicture
 
 # tifffile knows dozens more, and each would put another decoder within reach of an upload.
 _COMPRESSIONS = {
@@ -41,7 +41,7 @@ _ALPHAS: dict[int, Alpha] = {
 }
 
 
-def read_tiff(data: bytes) -> Picture:
+def read_tiff(data: bytes) -> DecodedPicture:
     with TiffFile(io.BytesIO(data)) as file:
         page = file.pages.first
         _check_kind(page)
@@ -57,7 +57,7 @@ def read_tiff(data: bytes) -> Picture:
         layers = page.imagedepth * (page.samplesperpixel if kept == 1 else 1)
         frames = len(file.pages) * layers
         orientation = int(page.tags.valueof("Orientation", 1))
-        return Picture(samples, white, _space(page), alpha, orientation, frames)
+        return DecodedPicture(samples, white, _space(page), alpha, orientation, frames)
 
 
 def _check_kind(page: TiffPage) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from pixelguess.pictures.decoding import colour
 from pixelguess.pictures.decoding.colour import Samples
 from pixelguess.pictures.decoding.limits import Unreadable, check_complete, check_size
-from pixelguess.pictures.decoding.picture import Picture
+from pixelguess.pictures.decoding.picture import DecodedPicture
 
 _COMMENT = rb"#[^\r\n]*+"
 _FIELD = rb"(?:\s|%s)++([-+.\deE]{1,32}+)" % _COMMENT
@@ -19,7 +19,7 @@ _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?P(.)%s(?:%s)?\s" % (3 * _FIELD, _COMMEN
 _VAN_HATEREN_SHAPE = (1024, 1536, 1)
 
 
-def read_netpbm(data: bytes) -> Picture:
+def read_netpbm(data: bytes) -> DecodedPicture:
     kind, shape, white, start = _header(data)
     if white not in range(1, 65536):
         raise ValueError("no such maximum")
@@ -33,16 +33,16 @@ def read_netpbm(data: bytes) -> Picture:
         samples = _array(data, start, dtype, shape)
     if samples.min() < 0 or samples.max() > white:
         raise Unreadable(f"the file is damaged: it has values outside its stated 0 to {white:.0f}")
-    return Picture(samples.astype(dtype, copy=False), white)
+    return DecodedPicture(samples.astype(dtype, copy=False), white)
 
 
-def read_pfm(data: bytes) -> Picture:
+def read_pfm(data: bytes) -> DecodedPicture:
     _, shape, scale, start = _header(data)
     samples = _array(data, start, np.dtype("<f4" if scale < 0 else ">f4"), shape)
-    return Picture(samples[::-1].astype(np.float32, copy=False), white=1)
+    return DecodedPicture(samples[::-1].astype(np.float32, copy=False), white=1)
 
 
-def read_van_hateren(data: bytes) -> Picture | None:
+def read_van_hateren(data: bytes) -> DecodedPicture | None:
     """An .iml or .imc file: 1536×1024 16-bit values, linear in light, with no header.
 
     It is known by its length, and by neighbours that differ little in one of the two byte orders.
@@ -53,7 +53,7 @@ def read_van_hateren(data: bytes) -> Picture | None:
     samples, swapped = sorted(orders, key=_roughness)
     if 2 * _roughness(samples) > max(_roughness(swapped), samples[::16].std()):
         return None
-    return Picture(samples, 65535, colour.LINEAR)
+    return DecodedPicture(samples, 65535, colour.LINEAR)
 
 
 def _roughness(samples: Samples) -> float:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pixelguess.science.entropy import Counts, Floats, entropy
-from pixelguess.science.masks import Levels
 from pixelguess.science.scenes.pooling import Pictures, PowerLaw, moments, power_law
 from pixelguess.science.spatial.pairs import Offset, joint_histogram, marginal, overlap, shared_bits
+from pixelguess.science.stimuli.masks import Levels
 
 BINS, REACH = 64, 4
 DISTANCES = (1, 2, 4, 8, 16, 32)

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from pixelguess.science.checks import checked_levels, level_count
 from pixelguess.science.entropy import Counts, entropy, histogram
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.ise import free_boundary_entropy, terms
 from pixelguess.science.spatial.pairs import (
     Offset,
@@ -22,6 +21,7 @@ from pixelguess.science.spatial.pairs import (
     overlap,
     span,
 )
+from pixelguess.science.stimuli.masks import Levels
 
 _NEAREST = [(0, 1), (1, 0)]
 # How four neighbours divide among levels, by how many of their six pairs are equal.

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from pixelguess.science.checks import MOST_BITS
 from pixelguess.science.entropy import entropy
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.pairs import (
     as_levels,
     joint_entropy,
@@ -20,6 +19,7 @@ from pixelguess.science.spatial.pairs import (
     marginal,
     neighbour_histograms,
 )
+from pixelguess.science.stimuli.masks import Levels
 
 PIXELS_PER_CELL = 16
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pixelguess.science.checks import checked_levels
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.ise import spatial_entropy
 from pixelguess.science.spatial.pairs import (
     as_pair,
@@ -17,6 +16,7 @@ from pixelguess.science.spatial.pairs import (
     shared_bits,
     span,
 )
+from pixelguess.science.stimuli.masks import Levels
 
 _WEIGHTS = {-1: -0.5, 0: 1.0, 1: -0.5}
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pixelguess.science.checks import whole_numbers
 from pixelguess.science.entropy import Counts, entropy, histogram
-from pixelguess.science.masks import Levels
+from pixelguess.science.stimuli.masks import Levels
 
 Offset = tuple[int, int]
 Array = TypeVar("Array", bound=NDArray[Any])

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pixelguess.science.entropy import entropy
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.mutual import spatial_mutual_information
 from pixelguess.science.spatial.pairs import (
     as_pair,
@@ -24,6 +23,7 @@ from pixelguess.science.spatial.pairs import (
     shared_bits,
     span,
 )
+from pixelguess.science.stimuli.masks import Levels
 
 TENTHS = range(-50, 51)
 MARGIN = 6  # The largest shift, and the pixel beyond it that interpolation reads.

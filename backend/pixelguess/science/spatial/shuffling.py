@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pixelguess.science.checks import level_count
-from pixelguess.science.masks import Levels
 from pixelguess.science.spatial.comparison import Measures, spatial_measures
 from pixelguess.science.spatial.pairs import as_levels
+from pixelguess.science.stimuli.masks import Levels
 
 STEPS = 60
 SHARE = 0.05

@@ -1,1 +1,0 @@
-"""Stored analyses and measures, with their REST routes and pages."""

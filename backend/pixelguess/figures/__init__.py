@@ -1,0 +1,1 @@
+"""Every figure, and the routes that serve them."""

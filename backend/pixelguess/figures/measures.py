@@ -1,0 +1,129 @@
+"""A study's measures side by side."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pixelguess.figures.panels import GUIDE
+from pixelguess.figures.style import COLOURS, ONE_COLUMN, TWO_COLUMNS, legible, new_figure
+from pixelguess.games.board import Quantity
+from pixelguess.picture_stats.analysis_results import shown
+from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, Overview, Scatter
+
+ROW_INCHES, GROUP_INCHES = 0.145, 0.4
+LONGEST_LABEL = 23
+MARKS: dict[str, dict[str, Any]] = {
+    "participants": {"color": COLOURS[0], "marker": "o"},
+    "machine": {"color": COLOURS[1], "marker": "^"},
+    "calculated": {"color": COLOURS[3], "marker": "D", "markersize": 3},
+}
+_BARS: dict[str, Any] = {"linestyle": "", "elinewidth": 0.7, "clip_on": False}
+_HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
+
+
+def every_measure(picture: Overview, simulated: bool) -> Figure:
+    """A panel for each quantity, with a row for each measure and its value on the right."""
+    groups = {
+        quantity: rows
+        for quantity in get_args(Quantity)
+        if (rows := [each for each in picture.measures if each.quantity == quantity])
+    }
+    if not groups:
+        return _nothing("No measures yet")
+    height = 0.6 + GROUP_INCHES * len(groups) + ROW_INCHES * len(picture.measures)
+    with new_figure(ONE_COLUMN, height + 0.35 * (RATE in groups) + 0.15 * simulated) as figure:
+        ratios = list(map(len, groups.values()))
+        column = figure.subplots(len(groups), height_ratios=ratios, squeeze=False)[:, 0]
+        most = max(picture.bits, *(each.high or each.value for each in picture.measures))
+        for axes, (quantity, rows) in zip(column, groups.items(), strict=True):
+            _rows(axes, rows)
+            unit = "coefficient" if quantity not in (ERASURE, RATE) else "pixel"
+            axes.set_xlim(0, most)
+            axes.set_xlabel(f"{quantity.capitalize()} (bits per {unit})", labelpad=2)
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+            if quantity == RATE:
+                _count_axis(axes, picture.possible_pictures_log10 / picture.bits)
+        title = _cut(picture.name, 44) + "\nwith simulated participants" * simulated
+        figure.suptitle(title, fontweight="bold")
+    return figure
+
+
+def _rows(axes: Axes, rows: Sequence[Measure]) -> None:
+    for place, each in enumerate(rows):
+        style = MARKS[each.source] | _BARS | (_HOLLOW if each.reads_low else {})
+        axes.errorbar(each.value, place, xerr=_arms([each]), **style)
+    places = range(len(rows))
+    axes.set_yticks(places, [_cut(each.label, LONGEST_LABEL) for each in rows])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.grid(axis="y", color="0.92", linewidth=0.5)
+    values = axes.secondary_yaxis("right")
+    values.set_ticks(places, [shown(each.value, 2) for each in rows])
+    values.spines["right"].set_visible(False)
+    for side in (axes, values):
+        side.tick_params(axis="y", length=0)
+
+
+def _count_axis(axes: Axes, digits_a_bit: float) -> None:
+    both_ways = (lambda bits: bits * digits_a_bit, lambda digits: digits / digits_a_bit)
+    counts = axes.secondary_xaxis("top", functions=both_ways)
+    counts.set_xlabel("Meaningful pictures (log₁₀)", fontsize=7, color="0.35")
+    counts.xaxis.set_major_locator(MaxNLocator(4))
+    counts.xaxis.set_major_formatter("{x:,.0f}")
+    counts.tick_params(colors="0.35")
+
+
+def against_machines(scatters: Sequence[Scatter], simulated: bool) -> Figure:
+    """Where both bound one quantity, the participants' is the tighter below the diagonal."""
+    if not scatters:
+        return _nothing("No picture has both kinds of measure yet")
+    first = scatters[0].participants[0]
+    with new_figure(TWO_COLUMNS, 5.6) as figure:
+        grid = figure.subplots(3, 4, sharex=True, sharey=True)
+        places = [*grid[:2, :3].flat, *grid[2]]
+        everything = (each for s in scatters for each in (*s.machine, *s.participants))
+        most = 1.05 * max(0.1, *(each.high or each.value for each in everything))
+        for axes, scatter in zip(places, scatters, strict=True):
+            _scatter(axes, scatter, first.quantity)
+            axes.set(xlim=(0, most), ylim=(0, most))
+        for axes in grid[:2, 3]:
+            axes.remove()
+        who = "Simulated participants" if simulated else "People"
+        figure.supylabel(f"{who}: {_cut(first.label, 40)} ({first.quantity}, bits)")
+        figure.supxlabel("Machine (bits per pixel)")
+    return figure
+
+
+def _scatter(axes: Axes, scatter: Scatter, theirs: Quantity) -> None:
+    for low in (False, True):
+        pairs = zip(scatter.machine, scatter.participants, strict=True)
+        if kept := [(x, y) for x, y in pairs if x.reads_low == low]:
+            x, y = ([each.value for each in side] for side in zip(*kept, strict=True))
+            style = MARKS["participants"] | _BARS | (_HOLLOW if low else {})
+            axes.errorbar(x, y, yerr=_arms([bound for _, bound in kept]), **style)
+    if scatter.quantity == theirs:
+        axes.axline((0, 0), slope=1, **GUIDE)
+    r = "" if scatter.correlation is None else f", r = {shown(scatter.correlation, 2)}"
+    axes.set_title(f"{scatter.label}\n{scatter.quantity}{r}", fontsize=7)
+    axes.tick_params(labelbottom=True)
+
+
+def _arms(measures: Sequence[Measure]) -> list[list[float]]:
+    return [
+        [0 if m.low is None else max(m.value - m.low, 0) for m in measures],
+        [0 if m.high is None else max(m.high - m.value, 0) for m in measures],
+    ]
+
+
+def _nothing(why: str) -> Figure:
+    with new_figure(ONE_COLUMN, 1) as figure:
+        figure.text(0.5, 0.5, why, ha="center", va="center", color="0.35")
+    return figure
+
+
+def _cut(name: str, width: int) -> str:
+    """A long name loses its middle, since names often differ at the end."""
+    text = legible(name)
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"

@@ -1,0 +1,136 @@
+"""Spatial entropy: shuffling, fusion and registration."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from pixelguess.figures.panels import GUIDE, panels, view
+from pixelguess.figures.style import COLOURS
+from pixelguess.picture_stats.analysis_results import (
+    Experiments,
+    PairAnalysis,
+    PictureSetAnalysis,
+    shown,
+)
+from pixelguess.picture_stats.findings import PAPER_ROBUSTNESS, pair_settings
+from pixelguess.science.spatial.registration import Curves
+
+
+def shuffling(result: PictureSetAnalysis) -> Figure:
+    found = _experiments(result)
+    steps, (width, height) = found.shuffling, found.shuffled_size
+    used = (
+        f"the first picture, reduced by {result.settings.reduce}, central {width}×{height}, "
+        f"{2 ** steps[0].bits} levels\n5 % of the pixels change places at each step"
+    )
+    correlation = np.array([step.correlation for step in steps], float)
+    with panels(2, used) as (figure, (by_correlation, by_step)):
+        for name in steps[0].normalised():
+            values = [step.normalised()[name] for step in steps]
+            by_correlation.plot(correlation, values, markersize=2, label=name)
+            by_step.plot(values, marker="")
+        by_correlation.set(
+            xlabel="correlation of neighbours", title="Paper: SDE > AME > ISE when ordered"
+        )
+        by_step.set(xlabel="step", title="Paper: MME is constant, and GIE almost so")
+        for axes in (by_correlation, by_step):
+            axes.set(ylabel="normalised entropy", ylim=(0, None))
+    return figure
+
+
+def exposures(result: PictureSetAnalysis) -> Figure:
+    found = _experiments(result)
+    bits, pair, reduce = found.original.bits, found.fusion, result.settings.reduce
+    used = f"the first picture × 0.6 and 1.6, reduced by {reduce}, {2**bits} levels"
+    bars = {"original": found.original.ise, "dark": pair.first, "bright": pair.second}
+    bars |= {"their average": pair.fused, "ceiling: joint spatial entropy": pair.joint}
+    bars["joint histogram entropy (paper: 1.03)"] = pair.joint_first_order
+    with panels(1, used, 2.2) as (figure, (axes,)):
+        _bars(axes, {name: value / bits for name, value in bars.items()}, "normalised entropy")
+        beyond = shown((pair.joint - found.original.ise) / bits, 4)
+        axes.set_title(f"Ceiling minus original = {beyond}  (paper: within 0.0046)")
+    return figure
+
+
+def _experiments(result: PictureSetAnalysis) -> Experiments:
+    if result.experiments is None:
+        raise ValueError("flat pictures have no experiments to draw")
+    return result.experiments
+
+
+def _bars(axes: Axes, values: dict[str, float], unit: str) -> None:
+    colours = [COLOURS[name.startswith("ceiling")] for name in values]
+    bars = axes.barh(list(values), list(values.values()), 0.6, color=colours)
+    axes.bar_label(bars, [shown(value) for value in values.values()], padding=3)
+    axes.invert_yaxis()
+    axes.margins(x=0.15)
+    axes.set_xlabel(unit)
+
+
+def _settings(result: PairAnalysis) -> str:
+    return pair_settings(result.width, result.height, result.levels, result.settings)
+
+
+def pair(result: PairAnalysis) -> Figure:
+    with panels(3, _settings(result), 2.4) as (figure, row):
+        labels = {"first": "first", "second": "second", "fused": "their average"}
+        for axes, (name, label) in zip(row, labels.items(), strict=True):
+            view(axes, result.views[name], label)
+    return figure
+
+
+def fusion(result: PairAnalysis) -> Figure:
+    found = result.fusion
+    bars = {"ISE of the first": found.first, "ISE of the second": found.second}
+    bars |= {"shared: ISMI": found.ismi, "ISE of their average": found.fused}
+    bars["ceiling: joint spatial entropy"] = found.joint
+    with panels(1, _settings(result), 2.0) as (figure, (axes,)):
+        _bars(axes, bars, "bits per pixel")
+        axes.set_title(f"Ceiling minus average = {shown(found.gap)}  (paper: not below 0)")
+    return figure
+
+
+def search(result: PairAnalysis) -> Figure:
+    found, edge = result.search, result.settings.radius + 0.5
+    with panels(1, _settings(result)) as (figure, (axes,)):
+        grid = axes.imshow(
+            found.information, extent=(-edge, edge, edge, -edge), interpolation="none"
+        )
+        figure.colorbar(
+            grid, cax=axes.inset_axes((1.05, 0, 0.05, 1)), label="mutual information, bits"
+        )
+        axes.plot(found.right, found.down, "+", color="black")
+        axes.set(xlabel="shift to the right, pixels", ylabel="shift down, pixels")
+        axes.set_title(f"Best: {shown(found.right)} right, {shown(found.down)} down")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True, nbins=5))
+    return figure
+
+
+def registration(result: PairAnalysis) -> Figure:
+    used = (
+        f"reduced by {result.settings.reduce}, up to the central 512×512, {result.curve_levels} "
+        "levels\nin brackets the robustness: the value at 0 over its magnitude at 2.5"
+    )
+    with panels(2, used, 3.2) as (figure, row):
+        _curves(row[0], result.horizontal, "to the right")
+        _curves(row[1], result.vertical, "down")
+    return figure
+
+
+def _curves(axes: Axes, curves: Curves, way: str) -> None:
+    for key, name in {
+        "correlation": "correlation",
+        "mutual_information": "MI",
+        "ismi": "ISMI",
+    }.items():
+        curve = getattr(curves, key)
+        paper = f"; paper {PAPER_ROBUSTNESS[key]}" if key in PAPER_ROBUSTNESS else ""
+        relative = np.divide(curve.values, max(np.abs(curve.values).max(), 1e-9))
+        label = f"{name} ({shown(curve.robustness, 1)}{paper})"
+        axes.plot(curves.shifts, relative, marker="", label=label)
+    axes.axhline(0, **GUIDE)
+    axes.set(
+        xlabel=f"pixels {way} from the best shift", ylabel="share of the peak", ylim=(-1.05, 1.05)
+    )

@@ -1,0 +1,137 @@
+"""REST routes for a study's figures and maps."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from pixelguess.database.tables import Study
+from pixelguess.errors import NotFound
+from pixelguess.figures import hard_places, study_catalogue
+from pixelguess.figures.downloads import FILES, Format, download
+from pixelguess.figures.study_series import FigureName
+from pixelguess.games.board import Quantity
+from pixelguess.picture_stats import overview
+from pixelguess.picture_stats.measure_routes import (
+    Compared,
+    get_measures,
+    overviews,
+    played_measures,
+)
+from pixelguess.pictures.library import pictures_by_id
+from pixelguess.pictures.routes import Png
+from pixelguess.results.refresh import stored_results
+from pixelguess.science.stimuli.levels import greys
+from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.edition import LoadedStudy, StudyPicture, load, protocol_of
+from pixelguess.web.dependencies import Database, Id, Simulated
+from pixelguess.web.etags import UNCHANGED
+
+router = APIRouter(prefix="/studies/{slug}", tags=["figures"], responses={304: UNCHANGED})
+
+
+def _picture(study: LoadedStudy, id: int) -> StudyPicture:
+    for picture in study.pictures:
+        if picture.id == id:
+            return picture
+    raise NotFound(f"This study has no picture {id}.")
+
+
+@router.get("/figures/{name}.{format}", response_class=Response, responses=FILES)
+def get_figure(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    name: FigureName,
+    format: Format,
+    picture: Annotated[int | None, Query(description="Whose tiles; else the first")] = None,
+    simulated: Simulated = False,
+) -> Response:
+    """A figure at a journal's column width. PNG is at 300 dpi.
+
+    `deletion`, `guesses` and `bounds` are the paper's three, of the conditions that are its game.
+    `tiles` shows the other conditions, and `bases` compares redundancy across bases and bands.
+    """
+
+    from pixelguess.figures import study_plots
+
+    loaded, results = load(session, study), stored_results(session, study, simulated)
+    design = loaded.protocol
+    if name not in study_catalogue.captions(design, results):
+        raise NotFound(f"None of this study's conditions belongs in the {name} figure.")
+    chosen = _picture(loaded, design.pictures[0] if picture is None else picture)
+    names = {each.id: each.name for each in pictures_by_id(session, design.pictures)}
+    draw, shown = study_catalogue.content(
+        name, study_catalogue.Subject(loaded, results, chosen, names)
+    )
+    file = f"{study.slug}-{name}{'-simulated' * simulated}"
+    return download(request, file, format, getattr(study_plots, draw), shown, simulated, format)
+
+
+@router.get("/pictures/{picture_id}/hard.png", response_class=Png)
+def get_hard_places(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    picture_id: Id,
+    condition: Annotated[str | None, Query(description="Only this one; else all")] = None,
+    quantity: Annotated[
+        Quantity | None, Query(description="Only conditions that bound this; else as the first")
+    ] = None,
+    simulated: Simulated = False,
+) -> Response:
+    """The picture, dotted with the mean number of guesses that each of its targets took."""
+    loaded = load(session, study)
+    picture = _picture(loaded, picture_id)
+    cells = [cell for cell in loaded.pictures[picture] if condition in (None, cell.condition.name)]
+    cells = [c for c in cells if c.board.quantity == (quantity or cells[0].board.quantity)]
+    if not cells:
+        raise NotFound("This study has no such condition.")
+    trials = hard_places.solved_trials(session, loaded, cells, simulated)
+    means = hard_places.mean_guesses(picture.size, *trials)
+    shown = greys(picture.levels, picture.bits), means, simulated
+    return download(request, f"{study.slug}-hard-{picture_id}", "png", hard_places.draw, *shown)
+
+
+@router.get("/measures/machines.{format}", response_class=Response, responses=FILES)
+def get_figure_against_machines(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    format: Format,
+    condition: Compared = None,
+    simulated: Simulated = False,
+) -> Response:
+    """The participants' bound against each machine measure, with a point for each picture."""
+    from pixelguess.figures.measures import against_machines
+
+    found = get_measures(session, study, condition, simulated)
+    shown = list(overview.scatters(found.pictures, found.condition)), simulated
+    return download(request, _file(study, "machines", simulated), format, against_machines, *shown)
+
+
+@router.get(
+    "/pictures/{picture_id}/measures.{format}",
+    response_class=Response,
+    responses=FILES,
+)
+def get_measures_figure(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    picture_id: Id,
+    format: Format,
+    simulated: Simulated = False,
+) -> Response:
+    """Every measure of one picture, grouped by the quantity that it bounds."""
+    from pixelguess.figures.measures import every_measure
+
+    if picture_id not in protocol_of(session, study).pictures:
+        raise NotFound(f"This study has no picture {picture_id}.")
+    played = played_measures(stored_results(session, study, simulated))
+    [picture] = overviews(session, [picture_id], played)
+    file = _file(study, f"measures-{picture_id}", simulated)
+    return download(request, file, format, every_measure, picture, simulated)
+
+
+def _file(study: Study, name: str, simulated: bool) -> str:
+    return f"{study.slug}-{name}{'-simulated' * simulated}"

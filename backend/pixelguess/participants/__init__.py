@@ -1,0 +1,1 @@
+"""Who came, who counts and why, and what they are paid."""

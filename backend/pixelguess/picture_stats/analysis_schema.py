@@ -1,0 +1,86 @@
+"""What the REST routes take and give."""
+
+import time
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from pixelguess.database.tables import SlowJob
+from pixelguess.fields import LARGEST_INTEGER, Line
+from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
+from pixelguess.picture_stats.machine_measures import MachineMeasures
+from pixelguess.picture_stats.options import PairSettings, PictureSettings
+
+MOST_PICTURES = 1000
+USUAL_SIDE = 256
+
+PictureId = Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]
+Kind = Literal["picture", "set", "pair"]
+Status = Literal["queued", "running", "done", "failed"]
+MeasuresStatus = Literal["not started", Status]
+
+
+class _Titled(BaseModel, extra="forbid"):
+    title: Line = Field("", description="If left out, it is named after its pictures")
+
+
+class NewAnalysis(_Titled):
+    pictures: list[PictureId] = Field(
+        min_length=1,
+        max_length=MOST_PICTURES,
+        description="Your own. Versions of one upload count once",
+    )
+    settings: PictureSettings = PictureSettings()
+
+    @model_validator(mode="after")
+    def _fits_on_disk(self) -> Self:
+        side = self.settings.side or USUAL_SIDE
+        if len(self.pictures) > (most := MOST_PICTURES * USUAL_SIDE**2 // side**2):
+            raise ValueError(f"at a side of {side}, a set may have at most {most} pictures")
+        return self
+
+
+class NewPair(_Titled):
+    first: PictureId
+    second: PictureId = Field(description="Its original must be of the same size")
+    settings: PairSettings = PairSettings()
+
+
+class JobProgress(BaseModel):
+    """`done` of the `total` steps of the stage that a running job is at."""
+
+    stage: str
+    done: int
+    total: int | None
+
+
+def status_of(job: SlowJob) -> str:
+    """A job whose worker has died is waiting for another."""
+    return "queued" if job.due_at is not None and job.due_at < time.time() else job.status
+
+
+class AnalysisInfo(BaseModel):
+    id: int
+    kind: Kind
+    title: str
+    pictures: list[int]
+    settings: PictureSettings | PairSettings
+    status: Status
+    progress: JobProgress | None
+    error: str | None = Field(description="Why it failed")
+    created_at: datetime
+
+
+class AnalysisDetail(AnalysisInfo):
+    figures: list[str] = Field(description="The names of the figures that the result fills")
+    result: PictureSetAnalysis | PairAnalysis | None
+
+
+class StoredMeasures(BaseModel):
+    picture: int
+    status: MeasuresStatus = Field(
+        description="They start with the first guess on the picture, or when its owner asks"
+    )
+    error: str | None = None
+    measures: MachineMeasures | None = None

@@ -1,0 +1,106 @@
+"""REST routes for the measures of a prepared picture, and of all of a study's."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, select
+
+from pixelguess.database.tables import Picture
+from pixelguess.errors import NotFound
+from pixelguess.games.condition import Condition
+from pixelguess.picture_stats import overview, stored_measures
+from pixelguess.picture_stats.analysis_schema import MeasuresStatus, StoredMeasures
+from pixelguess.picture_stats.overview import Measure, Overview
+from pixelguess.pictures.access import OwnedPicture, ViewedPicture
+from pixelguess.results.refresh import stored_results
+from pixelguess.results.result_schema import Results
+from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.edition import protocol_of
+from pixelguess.web.dependencies import Database, Simulated
+
+router = APIRouter(tags=["measures"])
+Compared = Annotated[
+    str | None, Query(description="Set against the machines; else the one that shows the most")
+]
+
+
+class StudyPictureMeasures(Overview):
+    machines: MeasuresStatus = Field(description="The status of the machines' measures")
+    error: str | None = Field(description="Why they failed")
+
+
+class StudyMeasures(BaseModel):
+    pictures: list[StudyPictureMeasures]
+    condition: str = Field(description="The one that `correlations` are for")
+    correlations: dict[str, float | None] = Field(
+        description="Pearson's, across pictures, of the participants' bound with each machine's"
+    )
+    up_to_date: bool = Field(description="Of the participants' bounds, as in the results")
+    simulated: bool
+
+
+@router.get("/pictures/{picture_id}/measures")
+def get_picture_measures(session: Database, picture: ViewedPicture) -> StoredMeasures:
+    """The machines' measures over every pixel of the prepared levels, in bits per pixel."""
+    return stored_measures.stored(session, [picture.id])[picture.id]
+
+
+@router.post("/pictures/{picture_id}/measures", status_code=202)
+def measure_picture(session: Database, picture: OwnedPicture) -> StoredMeasures:
+    """Queue them without waiting for a guess, or again if they failed."""
+    stored_measures.ask_for(session, picture.id)
+    return get_picture_measures(session, picture)
+
+
+@router.get("/studies/{slug}/measures")
+def get_measures(
+    session: Database, study: ViewedStudy, condition: Compared = None, simulated: Simulated = False
+) -> StudyMeasures:
+    """Every measure of each picture, with the quantity that it bounds."""
+    design, results = protocol_of(session, study), stored_results(session, study, simulated)
+    if condition is None:
+        condition = min(design.conditions, key=_hiddenness).name
+    elif condition not in [each.name for each in design.conditions]:
+        raise NotFound("This study has no condition of that name.")
+    pictures = overviews(session, design.pictures, played_measures(results))
+    return StudyMeasures(
+        pictures=pictures,
+        condition=condition,
+        correlations={s.key: s.correlation for s in overview.scatters(pictures, condition)},
+        up_to_date=results.up_to_date,
+        simulated=simulated,
+    )
+
+
+def _hiddenness(condition: Condition) -> tuple[bool, bool, float]:
+    return condition.board != "deleted", condition.viewing.follows_target, condition.deleted
+
+
+def played_measures(results: Results) -> dict[int, list[Measure]]:
+    played: dict[int, list[Measure]] = defaultdict(list)
+    for cell in results.cells:
+        played[cell.picture] += overview.of_cell(cell)
+    for rate in results.entropy_rate.pictures if results.entropy_rate else []:
+        played[rate.picture].append(overview.of_sweep(rate))
+    return played
+
+
+def overviews(
+    session: Session, ids: list[int], played: dict[int, list[Measure]]
+) -> list[StudyPictureMeasures]:
+    facts = select(Picture.id, Picture.name, Picture.size, Picture.bits)
+    rows = session.connection().execute(
+        facts.add_columns(col(Picture.preparation)).where(col(Picture.id).in_(ids))
+    )
+    machines, found = stored_measures.stored(session, ids), {}
+    for id, name, size, bits, preparation in rows:
+        stored = machines[id]
+        by_machine = overview.of_machines(stored.measures) if stored.measures else []
+        measures = [*played.get(id, []), *by_machine, *overview.of_formula(preparation)]
+        whole = overview.overview(id, name, size, bits, measures)
+        # The worker queues a played picture within a second.
+        status = "queued" if stored.status == "not started" and played.get(id) else stored.status
+        found[id] = StudyPictureMeasures(**dict(whole), machines=status, error=stored.error)
+    return [found[id] for id in ids]

@@ -1,0 +1,1 @@
+"""What a design will show, take and cost, before anyone is paid."""

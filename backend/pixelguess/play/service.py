@@ -1,0 +1,92 @@
+"""The guess path: judge from a cached run, commit with others, and only then reply."""
+
+from functools import partial
+
+from cachetools import LRUCache
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy import Engine
+
+from pixelguess.database.engine import scrub, transaction
+from pixelguess.database.group_commit import GroupCommit
+from pixelguess.play import enrolment, states
+from pixelguess.play.checks import Check, store_checks
+from pixelguess.play.enrolment import Admission, Application, store_applications
+from pixelguess.play.guesses import GuessStore, NewGuess, judge
+from pixelguess.play.run import Run, Trial
+from pixelguess.play.states import Player, State, Verdict
+from pixelguess.studies import lifecycle
+from pixelguess.studies.edition import LoadedStudy, load
+from pixelguess.web.dependencies import in_transaction
+
+# Up to this size, masking a tile takes less time than handing it to a thread.
+LARGEST_QUICK_TILE = 128
+
+
+class PlayService:
+    """One web process's writers and cache. Any process can serve any request."""
+
+    def __init__(self, engine: Engine) -> None:
+        # Nothing is written here, but a crowd that opens one link can share one query.
+        self.studies = GroupCommit(partial(_public_studies, engine))
+        self.applications = GroupCommit(partial(store_applications, engine))
+        self.checks = GroupCommit(partial(store_checks, engine))
+        self.guesses = GroupCommit(GuessStore(engine))
+        self._runs: LRUCache[str, Run] = LRUCache(20_000)
+
+    async def close(self) -> None:
+        for batches in (self.studies, self.applications, self.checks, self.guesses):
+            await batches.drain()
+
+    async def join(
+        self, request: Request, slug: str, application: Application
+    ) -> tuple[Admission, State]:
+        admission = await self.applications.submit((slug, application))
+        return admission, await self._start(request, admission.token, admission.new_run)
+
+    async def check(self, request: Request, token: str, check: Check) -> State:
+        return await self._start(request, token, await self.checks.submit((token, check)))
+
+    async def _start(self, request: Request, token: str, new_run: Run | None) -> State:
+        if new_run is None:
+            return await self.state(request, token)
+        self._runs[token] = new_run
+        return await _with_tile(new_run, new_run.trial(1))
+
+    async def state(self, request: Request, token: str) -> State:
+        return await in_transaction(request, lambda session: Player(session, token).state())
+
+    async def withdraw(self, request: Request, token: str) -> None:
+        await in_transaction(request, lambda session: enrolment.withdraw(session, token))
+        await run_in_threadpool(scrub, request.app.state.engine)
+
+    async def guess(self, request: Request, token: str, guess: NewGuess) -> Verdict:
+        if (run := self._runs.get(token)) is None:
+            run = self._runs[token] = await in_transaction(
+                request, lambda s: Player(s, token).run()
+            )
+        judged = judge(run, guess)
+        tried = await self.guesses.submit(judged)
+        if tried is None:
+            return await in_transaction(request, lambda s: Player(s, token).replay(judged))
+        if not judged.ends_trial:
+            return states.verdict(judged, states.playing(judged.trial, tried))
+        if guess.trial == run.length:
+            return states.verdict(judged, await self.state(request, token))
+        following = run.trial(guess.trial + 1)
+        if run.keeps_tile(judged.trial, following):
+            return states.verdict(judged, states.playing(following, []))
+        return states.verdict(judged, await _with_tile(run, following))
+
+
+def _public_studies(engine: Engine, slugs: list[str]) -> list[LoadedStudy | None]:
+    with transaction(engine) as session:
+        rows = filter(None, (lifecycle.find(session, slug) for slug in set(slugs)))
+        found = {row.slug: load(session, row) for row in rows if row.status != "draft"}
+    return [found.get(slug) for slug in slugs]
+
+
+async def _with_tile(run: Run, trial: Trial) -> State:
+    if run.blocks[trial.block - 1].cell.picture.size <= LARGEST_QUICK_TILE:
+        return states.with_tile(run, trial, [])
+    return await run_in_threadpool(states.with_tile, run, trial, [])

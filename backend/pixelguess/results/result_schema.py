@@ -1,0 +1,150 @@
+"""What results look like.
+
+A cell's bounds are on the entropy of a pixel given what is shown, which with little deleted is the
+erasure entropy. Only the entropy rate limits compression.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pixelguess.games.board import Quantity
+from pixelguess.science.bounds.precision import Variance
+from pixelguess.science.bounds.shannon import Interval
+
+_QUANTITY = "What the upper bounds are on. For coefficients, they are in bits per coefficient"
+
+
+class MachineResult(BaseModel):
+    """A predictor on the very trials that people played, seeing what they saw."""
+
+    histogram: list[int]
+    upper: Interval
+    upper_plugin: float
+    mean_guesses: float
+    difference: Interval = Field(description="People's upper bound minus the predictor's, paired")
+    cross_entropy: Interval | None = Field(
+        None, description="A tighter upper bound, from a predictor that gives probabilities"
+    )
+
+
+class PanelResult(BaseModel):
+    """The members' votes as one more guesser, on pixels that all of a full panel have solved."""
+
+    panels: int
+    trials: int
+    histogram: list[int]
+    upper: Interval
+    upper_plugin: float
+    mean_guesses: float
+
+
+class WithExcluded(BaseModel):
+    participants: int = 0
+    trials: int = 0
+    upper: Interval | None = None
+
+
+class CellResult(BaseModel):
+    """The bounds are null until the cell has a trial."""
+
+    picture: int
+    condition: str
+    quantity: Quantity = Field(description=_QUANTITY)
+    bits: int
+    participants: int = 0
+    trials: int = 0
+    unfinished_trials: int = Field(
+        0, description="Not counted: unsolved, or in an uncovering block that is not whole"
+    )
+    histogram: list[int] = Field(description="Trials by the number of guesses that they took")
+    upper: Interval | None = Field(None, description="Upper entropy bound, corrected for bias")
+    upper_assisted: Interval | None = Field(
+        None, description="The same bound, with the luck of which pixels were drawn taken out"
+    )
+    cross_entropy: Interval | None = Field(
+        None,
+        description="The upper bound from bets. The other bounds take the truth's rank among a "
+        "bet's stakes as its number of guesses",
+    )
+    upper_plugin: float | None = Field(None, description="The paper's formula, which reads low")
+    lower: Interval | None = Field(None, description="Provisional: true of an ideal guesser only")
+    redundancy_lower: Interval | None = None
+    redundancy_upper: Interval | None = Field(None, description="Provisional, as `lower` is")
+    mean_guesses: float | None = None
+    interval_over: Literal["participants", "trials"] | None = Field(
+        None,
+        description="With under 5 participants, intervals speak for these observers only. In a "
+        "panel cell, read whole panels for participants and whole pixels for trials",
+    )
+    variance: Variance | None = Field(None, description="Of the leading bound, for planning")
+    panel: PanelResult | None = None
+    known_pixels: float | None = Field(None, description="Pixels truly shown, on average")
+    with_excluded: WithExcluded = Field(WithExcluded(), description="As if nobody were excluded")
+    predictors: dict[str, MachineResult] = {}
+    first_order_entropy: float
+    serial_entropy: float
+
+
+class Mean(BaseModel):
+    mean: float
+    standard_error: float | None
+
+
+class ConditionResult(BaseModel):
+    """Means over the pictures that have trials."""
+
+    condition: str
+    quantity: Quantity = Field(description=_QUANTITY)
+    deleted: float
+    pictures: int
+    trials: int
+    histogram: list[int]
+    upper: Mean | None
+    upper_assisted: Mean | None
+    cross_entropy: Mean | None
+    panel_upper: Mean | None
+    upper_plugin: Mean | None
+    lower: Mean | None
+    redundancy_lower: Mean | None
+    redundancy_upper: Mean | None
+    mean_guesses: Mean | None
+    known_pixels: Mean | None
+    first_order_entropy: Mean | None
+    serial_entropy: Mean | None
+    predictors: dict[str, Mean] = Field(description="Their corrected upper bounds")
+    predictors_plugin: dict[str, Mean] = Field(description="The same by the paper's formula")
+    predictors_cross_entropy: dict[str, Mean]
+
+
+class PictureRate(BaseModel):
+    picture: int
+    conditions: list[str] = Field(description="Those of the sweep that have enough trials")
+    upper: Interval = Field(description="Upper bound on the entropy rate")
+    meaningful_pictures_log10: Interval = Field(description="At most 10 to this power")
+    possible_pictures_log10: float
+
+
+class EntropyRate(BaseModel):
+    """From people's deletion sweep. This limits compression, which the erasure entropy does not."""
+
+    pictures: list[PictureRate]
+    upper: Mean
+    meaningful_pictures_log10: Mean
+
+
+class Summary(BaseModel):
+    cells: list[CellResult]
+    conditions: list[ConditionResult]
+    entropy_rate: EntropyRate | None = Field(
+        None, description="Needs two fractions deleted, with no window or annulus"
+    )
+
+
+class Results(Summary):
+    """Entropies are in bits per pixel, and redundancy runs from 0 to 1."""
+
+    up_to_date: bool = Field(description="Every stored guess and exclusion is reflected")
+    computed_at: datetime | None = Field(description="When the worker last wrote these results")
+    simulated: bool = Field(description="These are simulated participants' results, not people's")

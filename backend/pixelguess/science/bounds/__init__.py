@@ -1,0 +1,1 @@
+"""From numbers of guesses to entropy bounds and their intervals."""

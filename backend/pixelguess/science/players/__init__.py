@@ -1,0 +1,1 @@
+"""Simulated observers, and the rules that tell honest play from the rest."""

@@ -1,0 +1,88 @@
+"""Having predictors play one block, or every pixel of a picture."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pixelguess.science.bounds.shannon import Bounds, bounds
+from pixelguess.science.checks import checked_levels, level_count
+from pixelguess.science.entropy import histogram
+from pixelguess.science.predictors import PREDICTORS, named
+from pixelguess.science.predictors.view import Played, View, patches_in
+from pixelguess.science.stimuli.masks import Fill, Levels, Mask
+
+PATCH_BYTES = 2**23
+
+
+@dataclass(frozen=True)
+class Score(Bounds):
+    """`cross_entropy` is a tighter upper bound, from a predictor that gives probabilities."""
+
+    cross_entropy: float | None
+
+
+def play(levels: Levels, mask: Mask, names: Collection[str] = PREDICTORS) -> dict[str, Played]:
+    """The named predictors' play on a block's trials, seeing what the player saw."""
+    picture, players = checked_levels(levels, mask.bits), {name: named(name) for name in names}
+    if picture.shape != (mask.size, mask.size):
+        raise ValueError(f"a mask of size {mask.size} does not fit levels of shape {picture.shape}")
+    if mask.bits > 7:
+        raise ValueError("a block is played at 7 bits or fewer, so that a guess number fits a byte")
+    radius = max(player.radius for player in players.values())
+    view = View(*mask.patches(picture, radius), mask.bits, mask.seed)
+    truth = picture.ravel()[mask.targets].astype(np.int16)
+    return {name: player.play(view, truth) for name, player in players.items()}
+
+
+def score(
+    levels: ArrayLike,
+    predictor: str,
+    bits: int = 4,
+    deleted: float = 0,
+    fill: Fill = "noise",
+    seed: int = 0,
+) -> Score:
+    """A predictor's bounds on the erasure entropy, over every pixel that has all eight neighbours.
+
+    A random fraction `deleted` of the picture is first replaced, by uniform `"noise"` or by
+    `"black"`. With one `seed`, the pixels deleted at a smaller fraction stay deleted at a larger.
+    """
+    player, picture = named(predictor), checked_levels(levels, bits)
+    shown, visible = _delete(picture, bits, deleted, fill, seed)
+    truth = picture[1:-1, 1:-1].astype(np.int16)
+    counts, cost = np.zeros(level_count(bits), np.int64), 0.0
+    for rows, view in _views(shown, visible, player.radius, int(bits), seed):
+        played = player.play(view, truth[rows].ravel())
+        counts += histogram(played.guess_numbers - 1, shape=counts.shape)
+        cost += 0 if played.costs is None else float(played.costs.sum())
+    cross_entropy = cost / truth.size if player.gives_probabilities else None
+    return Score(**vars(bounds(counts, bits)), cross_entropy=cross_entropy)
+
+
+def _views(
+    shown: Levels, visible: Levels, radius: int, bits: int, seed: int
+) -> Iterator[tuple[slice, View]]:
+    """The interior, a band of rows at a time, so that a large picture takes little memory."""
+    height = PATCH_BYTES // (2 * radius + 1) ** 2 // shown.shape[1] + 1
+    planes = [np.pad(plane, radius - 1) for plane in (shown, visible)]
+    for top in range(0, len(shown) - 2, height):
+        patches, seen = (patches_in(p[top : top + height + 2 * radius], radius) for p in planes)
+        yield slice(top, top + height), View(patches, seen > 0, bits, f"{seed} {top}".encode())
+
+
+def _delete(
+    picture: Levels, bits: int, fraction: float, fill: Fill, seed: int
+) -> tuple[Levels, Levels]:
+    """What is shown, and a plane that is 1 where that is the truth."""
+    if not 0 <= fraction <= 1:
+        raise ValueError(f"deleted must be a fraction from 0 to 1, not {fraction}")
+    if fill not in ("noise", "black"):
+        raise ValueError(f"fill must be 'noise' or 'black', not {fill!r}")
+    if fraction == 0:
+        return picture, np.ones_like(picture)
+    rng = np.random.default_rng(seed)
+    gone = rng.permutation(picture.size).reshape(picture.shape) < int(fraction * picture.size + 0.5)
+    filling = rng.integers(level_count(bits) if fill == "noise" else 1, size=picture.shape)
+    return np.where(gone, filling, picture).astype(np.uint8), (~gone).astype(np.uint8)

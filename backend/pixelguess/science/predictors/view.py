@@ -1,0 +1,113 @@
+"""What a predictor is, what it is shown, and the two usual ways in which it orders its guesses."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from pixelguess.science.entropy import Floats
+from pixelguess.science.stimuli.masks import Levels
+
+Numbers = NDArray[np.int16]
+
+NEAREST = ((-1, 0), (1, 0), (0, -1), (0, 1))
+DIAGONAL = ((-1, -1), (1, 1), (-1, 1), (1, -1))
+
+
+@dataclass(frozen=True)
+class View:
+    """What a predictor is shown of many trials at once.
+
+    `patches` has shape (side, side, trials), with the target in the middle. `visible` marks where
+    they show the truth; people are not told that. `seed` breaks ties.
+    """
+
+    patches: Levels
+    visible: NDArray[np.bool_]
+    bits: int
+    seed: bytes
+
+    def at(self, *offsets: tuple[int, int]) -> Numbers:
+        """The levels at (down, right) offsets from the target, with shape (offsets, trials)."""
+        down, right = np.transpose(offsets) + len(self.patches) // 2
+        return np.asarray(self.patches[down, right], np.int16)
+
+    def luck(self) -> Floats:
+        """A uniform number in [0, 1) for each trial, the same for ever."""
+        stream = hashlib.shake_256(b"ties" + self.seed).digest(2 * self.patches.shape[-1])
+        return np.frombuffer(stream, "<u2").astype(np.float64) / 2**16
+
+
+@dataclass(frozen=True)
+class Played:
+    """On which guess, from 1, each trial would be solved.
+
+    A predictor that gives probabilities also has `costs`: −log2 of what it gave to the truth.
+    """
+
+    guess_numbers: Numbers
+    costs: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """`play(view, truth)` uses the truth only to count; the order of guesses follows from the view.
+
+    Raise `version` whenever its play changes, and the worker will have it play every study again.
+    It looks up to `radius` pixels from the target. `note` is what a methods section must add about
+    it. Unless it is `exact`, another processor may break its near ties otherwise. One that can
+    code a whole picture gives that code's bits per pixel as `code_length(levels, bits)`.
+    """
+
+    name: str
+    play: Callable[[View, Numbers], Played]
+    version: int = 1
+    radius: int = 1
+    gives_probabilities: bool = False
+    from_paper: bool = False
+    exact: bool = True
+    note: str = ""
+    code_length: Callable[[ArrayLike, int], float] | None = None
+
+
+def outwards(estimate: Numbers | Floats, truth: Numbers, bits: int) -> Numbers:
+    """The truth's guess number, when levels are tried in order of distance from an estimate.
+
+    A half rounds up. From a whole number the order is that level, one dimmer, one brighter, two
+    dimmer and so on, as far as levels go.
+    """
+    top = 2**bits - 1
+    start = np.clip(estimate + 0.5, 0, top).astype(np.int16)
+    distance, leans_up = np.abs(truth - start), estimate > start
+    dimmer = np.minimum(distance - (leans_up & (truth > start)), start)
+    brighter = np.minimum(distance - (~leans_up & (truth < start)), top - start)
+    return np.asarray(1 + dimmer + brighter, np.int16)
+
+
+def by_probability(probabilities: NDArray[np.floating], truth: Numbers) -> Played:
+    """Most probable first; of two equal levels, the dimmer. One row for each trial."""
+    given = probabilities.T
+    of_truth = given[truth, np.arange(len(truth))]
+    dimmer = np.arange(len(given))[:, None] < truth
+    ahead = np.where(dimmer, given >= of_truth, given > of_truth)
+    return Played(1 + count(ahead), -np.log2(of_truth, dtype=float))
+
+
+def interior_patches(shown: Levels, radius: int) -> Levels:
+    """The patch round every interior pixel, its middle blacked out. Edges repeat outwards."""
+    return patches_in(np.pad(shown, radius - 1, mode="edge"), radius)
+
+
+def patches_in(padded: Levels, radius: int) -> Levels:
+    side = 2 * radius + 1
+    windows = sliding_window_view(padded, (side, side)).transpose(2, 3, 0, 1)
+    patches = windows.copy().reshape(side, side, -1)
+    patches[radius, radius] = 0
+    return patches
+
+
+def count(rows: NDArray[np.bool_] | Numbers) -> Numbers:
+    return np.asarray(rows.sum(axis=0, dtype=np.int16))

@@ -1,0 +1,1 @@
+"""What is shown: grey levels, masks, bands of coefficients and the control picture."""

@@ -1,0 +1,71 @@
+"""What the slow jobs compute. Each picture is read when its turn comes, in a brief transaction."""
+
+import io
+import traceback
+from collections.abc import Iterator
+
+from PIL import Image
+from sqlalchemy import Engine
+
+from pixelguess.database.engine import transaction
+from pixelguess.database.tables import Analysis, Picture
+from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
+from pixelguess.picture_stats.machine_measures import MachineMeasures, machine_measures
+from pixelguess.picture_stats.options import PairSettings, PictureSettings
+from pixelguess.picture_stats.pairs import analyse_pair
+from pixelguess.picture_stats.reading import Linear, Named
+from pixelguess.picture_stats.sets import Progress, analyse_pictures
+from pixelguess.picture_stats.stored_analyses import pictures_of
+from pixelguess.pictures import library
+
+
+def analyse(engine: Engine, id: int, progress: Progress) -> PictureSetAnalysis | PairAnalysis:
+    with transaction(engine) as session:
+        analysis = session.get_one(Analysis, id)
+        originals = _Originals(engine, pictures_of(session, id))
+    progress("Reading pictures", 0, len(originals))
+    if analysis.kind == "pair":
+        first, second = originals
+        return analyse_pair(first, second, PairSettings(**analysis.settings), progress)
+    result = analyse_pictures(originals, PictureSettings(**analysis.settings), progress)
+    if not result.pictures:
+        raise ValueError(result.refused[0].error)
+    return result
+
+
+def measure(engine: Engine, id: int, progress: Progress) -> MachineMeasures:
+    with transaction(engine) as session:
+        picture = session.get_one(Picture, id)
+    return machine_measures(library.levels_of(picture), picture.bits)
+
+
+def outcome(engine: Engine, table: str, id: int, progress: Progress) -> dict[str, str]:
+    """A `result`; or an `error`, which would only come again; or a `fault`, which may not."""
+    task = analyse if table == Analysis.__name__ else measure
+    try:
+        return {"result": task(engine, id, progress).model_dump_json()}
+    except ValueError as refusal:
+        return {"error": str(refusal)}
+    except Exception as fault:
+        traceback.print_exc()
+        return {"fault": f"it raised {traceback.format_exception_only(fault)[0].splitlines()[0]}"}
+
+
+class _Originals:
+    def __init__(self, engine: Engine, ids: list[int]) -> None:
+        self._engine, self._ids = engine, ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[Named]:
+        return map(self._read, self._ids)
+
+    def _read(self, id: int) -> Named:
+        with transaction(self._engine) as session:
+            picture = session.get_one(Picture, id)
+            if picture.original_digest is None:
+                Image.fromarray(library.greys_of(picture)).save(png := io.BytesIO(), "PNG")
+                return picture.name, png.getvalue()
+            content = library.original_of(session, picture)
+        return picture.name, Linear(content) if picture.preparation["linear"] else content
