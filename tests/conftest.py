@@ -4,22 +4,14 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import random
-from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
-from fastapi.testclient import TestClient
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-from pixelguess.accounts import accounts, credentials
-from pixelguess.app import create_app
-from pixelguess.database.engine import transaction
-from pixelguess.database.migrate import migrate
-from pixelguess.results.refresh import refresh, stale_studies
-from pixelguess.settings import Settings
 from tests.support import missing
-from tests.support.lab import Lab
+from tests.support.in_process import in_process
 from tests.support.postgres import Postgres, postgres_binaries
 from tests.support.service import Service
 
@@ -32,6 +24,23 @@ hypothesis.register_profile(
 )
 hypothesis.load_profile("seeded")
 ENGINES = ["sqlite", "postgres"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --slow, or when its file is named")
+
+
+def pytest_collection_modifyitems(session, config, items):
+    def wanted(item):
+        asked_for = config.getoption("slow") or session.isinitpath(item.path)
+        return asked_for or not item.get_closest_marker("slow")
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = filter(wanted, items)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -61,37 +70,6 @@ def _new_database(request):
 def database_url(request):
     """An empty database of each kind. None means the embedded one."""
     return _new_database(request)
-
-
-class InProcessLab(Lab):
-    """Runs the worker's job itself whenever results are asked for."""
-
-    @property
-    def engine(self):
-        return self.http.app.state.engine
-
-    def work(self):
-        while True:
-            with transaction(self.engine) as session:
-                stale = stale_studies(session)
-            if not stale:
-                return
-            for study in stale:
-                refresh(self.engine, study)
-
-    def results(self, slug, **params):
-        self.work()
-        return super().results(slug, **params)
-
-
-@contextmanager
-def in_process(folder, database_url, **settings):
-    app = create_app(Settings(data_dir=folder, database_url=database_url, **settings))
-    with TestClient(app) as http:
-        migrate(app.state.engine)
-        with transaction(app.state.engine) as session:
-            token, _ = credentials.issue(session, accounts.first_administrator(session), "token")
-        yield InProcessLab(http, token)
 
 
 @pytest.fixture(scope="session", params=ENGINES)
