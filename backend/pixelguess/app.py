@@ -77,9 +77,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 class _Application(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        root, guesses = self.state.settings.root_path, f"{API}/play/guesses"
-        stack = Front(super().build_middleware_stack(), root)
-        return GuessShortcut(stack, {guesses, root + guesses})
+        stack = GuessShortcut(super().build_middleware_stack(), self)
+        return Front(stack, self.state.settings.root_path)
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:

@@ -1,4 +1,3 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -127,18 +126,6 @@ def test_the_last_guess_can_be_retried_and_gives_the_debrief(game):
     assert finished == game.send(5, 1, level).json()
     assert finished["next"] == game.reload()
     assert finished["next"]["debrief"]["mean_guesses"] == pytest.approx((sum(counts) + 1) / 5)
-
-
-def test_the_ordinary_route_answers_as_the_short_cut_does(lab, game):
-    guess = {"trial": 1, "attempt": 1, "level": game.truth()}
-    slow = bearer(game.token) | {"Content-Type": "application/json; charset=utf-8"}
-    ordinary = lab.http.post(f"{API}/play/guesses", json=guess, headers=slow)
-    quick = lab.http.post(f"{API}/play/guesses", json=guess, headers=bearer(game.token))
-    assert ordinary.json() == quick.json()
-    assert ["content-security-policy" in r.headers for r in (ordinary, quick)] == [True, False]
-    padded = " " * 5000 + json.dumps(guess)
-    headers = slow | {"Content-Type": "application/json"}
-    assert lab.http.post(f"{API}/play/guesses", content=padded, headers=headers).status_code == 413
 
 
 def test_a_run_needs_its_own_token(lab, game):

@@ -1,46 +1,60 @@
 """A short cut for well-formed guesses, past the framework, which costs more than a guess does."""
 
-from contextlib import suppress
-
-from fastapi import Request
+from asgi_cross_origin_protection import CrossOriginProtection
+from fastapi import FastAPI, Request
+from pydantic import ValidationError
 from pydantic_core import to_json
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pixelguess.play.guesses import NewGuess
 from pixelguess.play.routes import LARGEST_BODY
+from pixelguess.web.refusals import API, answer_error
 
 _JSON = (b"content-type", b"application/json")
 
 
 class GuessShortcut:
-    """It answers only with verdicts. Whatever else comes of a guess, the ordinary route is given
-    the same guess, which is always safe, and words the refusal.
+    """The way is chosen from the form of a request, before anything is run, so nothing runs twice.
+
+    The `ordinary` route takes whatever is not plainly a guess, and says what is wrong with it.
     """
 
-    def __init__(self, app: ASGIApp, paths: set[str]) -> None:
-        self.app, self.paths = app, paths
+    def __init__(self, ordinary: ASGIApp, app: FastAPI) -> None:
+        path = f"{API}/play/guesses"
+        self._ordinary, self._state = ordinary, app.state
+        self._paths = {path, app.state.settings.root_path + path}
+        self._protected = CrossOriginProtection(self._take)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path") not in self.paths or scope["method"] != "POST":
-            return await self.app(scope, receive, send)
-        first, reply = await receive(), None
-        with suppress(Exception):
-            reply = await _verdict(scope, first)
-        if reply is None:
-            return await self.app(scope, _starting_with(first, receive), send)
-        headers = [_JSON, (b"content-length", b"%d" % len(reply))]
+        ours = scope.get("path") in self._paths and scope["method"] == "POST"
+        await (self._protected if ours else self._ordinary)(scope, receive, send)
+
+    async def _take(self, scope: Scope, receive: Receive, send: Send) -> None:
+        first = await receive()
+        if not (guess := _well_formed(scope, first)):
+            return await self._ordinary(scope, _starting_with(first, receive), send)
+        request = Request(scope)
+        try:
+            reply = to_json(await self._state.play.guess(request, *guess))
+        except Exception as error:
+            return await answer_error(request, error, send)
+        headers = [(b"content-length", b"%d" % len(reply)), _JSON]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         return await send({"type": "http.response.body", "body": reply})
 
 
-async def _verdict(scope: Scope, message: Message) -> bytes | None:
-    headers, body = dict(scope["headers"]), message["body"]
-    scheme, token = headers[b"authorization"].decode().split(" ")
-    whole = len(body) == int(headers[b"content-length"]) <= LARGEST_BODY
-    if not whole or scheme != "Bearer" or _JSON not in headers.items():
+def _well_formed(scope: Scope, message: Message) -> tuple[str, NewGuess] | None:
+    """The token and the guess, if they came whole and in the form in which the page sends them."""
+    # Reversed, because of a repeated header the framework reads the first.
+    headers, body = dict(reversed(scope["headers"])), message.get("body", b"")
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    whole = headers.get(b"content-length") == b"%d" % len(body) and len(body) <= LARGEST_BODY
+    if not whole or scheme != b"Bearer" or _JSON not in headers.items():
         return None
-    guess = NewGuess.model_validate_json(body)
-    return to_json(await scope["app"].state.play.guess(Request(scope), token, guess))
+    try:
+        return token.decode("latin-1"), NewGuess.model_validate_json(body)
+    except ValidationError:
+        return None
 
 
 def _starting_with(first: Message, receive: Receive) -> Receive:

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from pydantic import BaseModel
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
+from starlette.types import Send
 
 from pixelguess.errors import Refusal
 from pixelguess.fields import PATTERN_MEANINGS
@@ -96,3 +97,16 @@ def answer_errors(app: FastAPI) -> None:
     async def unavailable(request: Request, error: Exception) -> Response:
         log.warning("The database is unavailable: %s", getattr(error, "orig", error))
         return _reply(request, 503, "The database is unavailable. Send the same request again.")
+
+
+async def answer_error(request: Request, error: Exception, send: Send) -> None:
+    """For code outside the framework: reply by the handlers above, as a route's error would.
+
+    An unexpected error is raised again afterwards, so that the server logs it.
+    """
+    handlers = request.app.exception_handlers
+    kind = next(kind for kind in type(error).__mro__ if kind in handlers)
+    reply = await handlers[kind](request, error)
+    await reply(request.scope, request.receive, send)
+    if kind is Exception:
+        raise error
