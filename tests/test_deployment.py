@@ -11,11 +11,14 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.support import eventually, free_port, missing
 from tests.support.lab import bearer
 from tests.support.load import more_guesses, under_load
 from tests.support.service import Service
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 

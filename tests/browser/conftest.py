@@ -13,10 +13,17 @@ from tests.support.service import Service
 
 @pytest.fixture(scope="package")
 def launch():
-    """Starts the system's Chromium, with any extra switches."""
-    path = shutil.which("chromium") or missing("Chromium")
+    """Starts the system's Chromium, with any extra switches.
+
+    Its headless shell is the same engine without a window's tabs and toolbar, which take three
+    quarters of the time to open a page.
+    """
+    whole = shutil.which("chromium") or missing("Chromium")
+    shell = shutil.which("chromium-headless-shell") or whole
     with sync_playwright() as playwright:
-        yield lambda *args: playwright.chromium.launch(executable_path=path, args=args)
+        yield lambda *args, window=False: playwright.chromium.launch(
+            executable_path=whole if window else shell, args=args
+        )
 
 
 @pytest.fixture(scope="package")
@@ -58,7 +65,7 @@ def player(page):
     return Player(page)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def open_study(tmp_path_factory):
     """Opens studies on a server that lives under a path prefix, as it would behind a proxy."""
     folder, port = tmp_path_factory.mktemp("task"), free_port()

@@ -32,7 +32,8 @@ CanvasRenderingContext2D.prototype.fillRect = function (x, y, width, height) {
 
 @pytest.mark.parametrize("ratio", RATIOS)
 def test_pixels_are_exact_on_a_screen_of_any_ratio(launch, study, ratio):
-    with launch(f"--force-device-scale-factor={ratio}", "--window-size=1003,757") as browser:
+    switches = f"--force-device-scale-factor={ratio}", "--window-size=1003,757"
+    with launch(*switches, window=True) as browser:
         screen = WindowScreen(Player(browser.new_page(no_viewport=True)), study)
         assert screen.page.evaluate("devicePixelRatio") == pytest.approx(ratio)
         screen.preview(5)
@@ -44,6 +45,7 @@ def test_pixels_are_exact_on_a_screen_of_any_ratio(launch, study, ratio):
 
 def test_pixels_stay_exact_when_the_zoom_changes_mid_trial(new_page, study):
     screen = WindowScreen(Player(new_page(viewport=None, no_viewport=True)), study)
+    screen.page.mouse.move(0, 0)  # or the palette might slide out from under it
     screen.page.keyboard.press("End")
     screen.player.settle()
     for ratio in RATIOS:

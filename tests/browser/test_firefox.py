@@ -12,6 +12,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 from tests.browser.player import ANSWERED, READY, decode, greys
 from tests.support import missing
 
+pytestmark = pytest.mark.slow
+
 RATIO = 1.25
 
 

@@ -8,7 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import httpx
 import psutil
+from sqlmodel import Session
 
+from pixelguess.accounts import accounts, credentials
 from pixelguess.database.engine import connect
 from pixelguess.settings import Settings
 from tests.support import eventually, free_port
@@ -48,9 +50,10 @@ class Service(ExitStack):
         def ready():
             assert process.poll() is None, self.log.read_text()
             with suppress(httpx.TransportError):
-                return httpx.get(f"http://127.0.0.1:{port or self.port}/healthz").is_success
+                return http.get("/healthz").is_success
 
-        eventually(ready)
+        with httpx.Client(base_url=f"http://127.0.0.1:{port or self.port}") as http:
+            eventually(ready)
 
     @contextmanager
     def database(self):
@@ -61,7 +64,14 @@ class Service(ExitStack):
 
     def lab(self, url=None, **options):
         http = httpx.Client(base_url=url or f"http://127.0.0.1:{self.port}", timeout=60, **options)
-        return Lab(self.enter_context(http), self.run("token", "create").stdout.strip())
+        return Lab(self.enter_context(http), self.token())
+
+    def token(self):
+        """The first administrator's, without the seconds that a command takes to start."""
+        with self.database() as connection, Session(connection) as session:
+            token, _ = credentials.issue(session, accounts.first_administrator(session), "token")
+            session.flush()
+        return token
 
 
 def family(process):
