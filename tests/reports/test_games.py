@@ -6,9 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pixelguess import games as rules
 from pixelguess.figures import study_catalogue, study_series
-from pixelguess.games import descriptions
 from pixelguess.games.condition import Condition
 from pixelguess.results.result_schema import Results
 from pixelguess.studies.edition import StudyPicture, assemble
@@ -43,13 +41,6 @@ def mixed(lab):
         finish(guest)
     lab.work()
     return SimpleNamespace(slug=slug, report=lab.get(f"/studies/{slug}/report"))
-
-
-def test_every_board_and_move_has_its_words():
-    assert (set(descriptions.BOARDS), set(descriptions.MOVES)) == (
-        set(rules.BOARDS),
-        set(rules.MOVES),
-    )
 
 
 def test_the_methods_say_which_game_was_played_where(mixed):

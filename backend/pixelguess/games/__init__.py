@@ -1,11 +1,32 @@
-"""A game is a board and a move. The rest of the server knows games only through these two."""
+"""A game is a board and a move. The rest of the server knows games only through these two.
 
-from pixelguess.games.board import Board, Tile
+To add one, write a module with a `Board` or a `Move`, and list it at the end of this file.
+"""
+
+from pixelguess.games.betting import Betting
+from pixelguess.games.board import BOARDS, Board, Tile
 from pixelguess.games.coefficients import Coefficients
-from pixelguess.games.moves import Betting, Guessing, Move
-from pixelguess.games.pixels import DeletedPixels, Uncovering
+from pixelguess.games.guessing import Guessing
+from pixelguess.games.moves import MOVES, Move
+from pixelguess.games.pixels import DeletedPixels
+from pixelguess.games.uncovering import Uncovering
 
-__all__ = ["BOARDS", "MOVES", "Board", "Move", "Tile"]
+__all__ = ["BOARDS", "MOVES", "PARTS", "Board", "Move", "Tile", "register"]
 
-BOARDS: dict[str, type[Board]] = {it.name: it for it in (DeletedPixels, Uncovering, Coefficients)}
-MOVES: dict[str, Move] = {it.name: it for it in (Guessing(), Betting())}
+PARTS: list[type[Board] | Move] = []
+
+
+def register(part: type[Board] | Move) -> None:
+    """The first board and the first move are played where a condition chooses no other."""
+    PARTS.append(part)
+    if isinstance(part, Move):
+        MOVES[part.name] = part
+    else:
+        BOARDS[part.name] = part
+
+
+register(DeletedPixels)
+register(Guessing())
+register(Uncovering)
+register(Betting())
+register(Coefficients)

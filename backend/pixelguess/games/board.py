@@ -1,19 +1,35 @@
 """A board: what a player is shown of one picture under one condition, and what they are asked."""
 
-from abc import ABC, abstractmethod
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelguess.games.condition import Condition
+from pixelguess.games.part import Part
 from pixelguess.science.players import quality
 from pixelguess.science.stimuli.bands import Greys
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
+from pixelguess.wording import percent
 
-Quantity = Literal["erasure entropy", "entropy rate", "coefficient entropy"]
+BOARDS: dict[str, type[Board]] = {}
+
+if TYPE_CHECKING:
+    from pixelguess.games.condition import Condition
+
+    Quantity = str
+else:
+
+    def __getattr__(name):
+        """`Quantity` is made when it is imported, by which time the boards have been listed."""
+        if name != "Quantity":
+            raise AttributeError(name)
+        return Literal[*(board.quantity for board in BOARDS.values())]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +58,19 @@ class Tile:
         return greys(self.levels, self.bits) if self.candidates is None else self.levels
 
 
-class Board(ABC):
+class Board(Part):
     """`levels` is the square grid whose entries are guessed. Masks and predictors work on it."""
 
-    name: ClassVar[str]
-    quantity: ClassVar[Quantity]
+    # What its results bound, and what that means, for the notes under a table.
+    quantity: ClassVar[str]
+    meaning: ClassVar[str]
+    # What one target is, and where doing very well is evidence of cheating.
+    unit: ClassVar[str] = "pixel"
+    doubtful: ClassVar[str] = "pixels that their surroundings leave in doubt"
+    refuses: ClassVar[Mapping[str, str]] = {
+        "basis": "this game is for the pixel basis only",
+        "band": "a band needs the haar or the dct basis",
+    }
     # Whether one participant can meet the picture again, on a mask nested in this one.
     nests: ClassVar[bool] = False
     # Whether the start of a block is a fair sample of the picture, and so may count by itself.
@@ -104,3 +128,27 @@ class Board(ABC):
         tile: Tile, x: int, y: int, rng: np.random.Generator, skill: float
     ) -> list[int]:
         """Every level, in the order in which a simulated player of this skill would try them."""
+
+    @classmethod
+    def amount(cls, condition: Condition) -> str:
+        """How much is hidden, in a few words."""
+        return f"{percent(condition.deleted)} deleted"
+
+    @classmethod
+    def heading(cls, condition: Condition) -> str:
+        """What stands over its tile in a figure."""
+        return cls.amount(condition)
+
+    @classmethod
+    def manner(cls, condition: Condition) -> list[str]:
+        """How it is hidden, apart from any window or annulus."""
+        return [] if "fill" in cls.ignores else [f"{condition.fill} fill"]
+
+    @classmethod
+    @abstractmethod
+    def hidden(cls, group: Sequence[Condition]) -> str:
+        """A clause for the methods, on conditions that differ only in how much they delete."""
+
+
+def fractions_deleted(group: Sequence[Condition]) -> str:
+    return percent(*dict.fromkeys(condition.deleted for condition in group))

@@ -1,26 +1,84 @@
 """The board on which a Haar or block-DCT coefficient is guessed instead of a pixel."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pixelguess.games.board import Board, Grid, Tile
-from pixelguess.games.condition import Condition
+from pixelguess.games.board import Board, Grid, Tile, fractions_deleted
+from pixelguess.games.part import StudyTemplate
 from pixelguess.science.entropy import Floats
 from pixelguess.science.players import quality
 from pixelguess.science.players.observers import outwards_from
-from pixelguess.science.stimuli.bands import BLOCK, PATTERNS, Band, Basis, without_band
+from pixelguess.science.stimuli.bands import BLOCK, PATTERNS, USUAL_BAND, Band, Basis, without_band
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
+from pixelguess.wording import percent
+
+if TYPE_CHECKING:
+    from pixelguess.games.condition import Condition
+
+BASES = {"pixel": "Pixels", "haar": "Haar", "dct": "DCT"}
 
 
 class Coefficients(Board):
     """One band's bins stand in for the picture's levels, and the tile is drawn from them."""
 
     name = "coefficients"
+
+    chosen_by = (("basis", "haar"), ("basis", "dct"))
+    refuses = dict.fromkeys(
+        ("uncover", "window", "annulus"),
+        "uncovering, windows and the annulus are for the pixel basis only",
+    )
+    template = StudyTemplate(
+        "bases",
+        "Other basis elements",
+        "Pixels against Haar and DCT coefficients, coarse and fine.",
+        [
+            {"name": "pixels"},
+            *({"name": f"Haar {band}", "basis": "haar", "band": band} for band in ("h1", "h3")),
+            *({"name": f"DCT {band}", "basis": "dct", "band": band} for band in ("0,1", "2,2")),
+        ],
+    )
+
     quantity = "coefficient entropy"
+    meaning = (
+        "The coefficient entropy is that of a coefficient given the rest of the picture. Chance is "
+        "the full bit depth."
+    )
+    unit = "coefficient"
+    doubtful = "coefficients"
+    task = (
+        "Guessing coefficients takes up the closing challenge of Kersten (1987), by a method of "
+        f"our own: we transformed the unquantised grey picture in blocks of {BLOCK} × {BLOCK} "
+        "pixels, cut each band into as many equally likely levels as the picture has greys, and "
+        "drew the picture from these. Every target coefficient was deleted, even where that "
+        "exceeded the stated fraction."
+    )
+    machines = (
+        "For coefficients, they saw only the levels of that band, whereas participants saw the "
+        "picture drawn from every band."
+    )
+    scope = (
+        "Bounds on the coefficient entropy, that of a coefficient given the rest of the picture, "
+        "are in bits per coefficient; guessing at chance gives a redundancy of zero."
+    )
+
+    @classmethod
+    def settle(cls, condition: Condition) -> None:
+        super().settle(condition)
+        basis = cast(Basis, condition.basis)
+        condition.band = condition.band or USUAL_BAND[basis]
+        if condition.band not in PATTERNS[basis]:
+            first, *_, last = PATTERNS[basis]
+            raise ValueError(
+                f"the {basis} bands are named like {USUAL_BAND[basis]}, from {first} to {last}"
+            )
 
     def __init__(self, picture: Grid, condition: Condition, trials: int) -> None:
         super().__init__(picture, condition, trials)
@@ -72,6 +130,26 @@ class Coefficients(Board):
         tried[:, 2:-2, 2:-2] = candidates
         roughness = sum(np.square(np.diff(tried, 2, axis)).sum(axis=(1, 2)) for axis in (1, 2))
         return outwards_from(float(np.argmin(roughness)), tile.bits, rng, skill)
+
+    @classmethod
+    def amount(cls, condition: Condition) -> str:
+        return f"{basis(condition)}, at least {percent(condition.deleted)} deleted"
+
+    @classmethod
+    def heading(cls, condition: Condition) -> str:
+        return f"{BASES[condition.basis]} {condition.band}"
+
+    @classmethod
+    def hidden(cls, group: Sequence[Condition]) -> str:
+        fill = {"noise": "random levels", "black": "the lowest level"}[group[0].fill]
+        return (
+            f"{fractions_deleted(group)} of the coefficients in {basis(group[0])} were deleted "
+            f"and replaced with {fill}"
+        )
+
+
+def basis(condition: Condition) -> str:
+    return BASES[condition.basis] + (f" band {condition.band}" if condition.band else "")
 
 
 def _on_screen(greys: Floats) -> Levels:

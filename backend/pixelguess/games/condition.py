@@ -1,12 +1,18 @@
 """A condition: what is deleted, what is visible, which game."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from pixelguess.fields import Line
-from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
+from pixelguess.games import BOARDS, MOVES, PARTS
+from pixelguess.games.part import Part
 from pixelguess.science.stimuli.masks import Fill, Viewing
+from pixelguess.wording import listed
+
+_GAMES = [value for part in PARTS for field, value in part.chosen_by if field == "game"]
+_HINTS = ", and ".join(part.hint for part in PARTS if part.hint)
 
 
 class Condition(BaseModel, extra="forbid"):
@@ -18,8 +24,10 @@ class Condition(BaseModel, extra="forbid"):
     )
     annulus: bool = Field(False, description="Black out the target's eight neighbours")
     panel: int = Field(1, ge=1, le=25, description="Give this many people the same pixels")
-    game: Literal["classic", "uncovering", "betting"] = Field(
-        "classic", description="Guess a deleted pixel, guess the next in raster order, or bet"
+    game: Literal["classic", *_GAMES] = Field(  # type: ignore[valid-type]
+        "classic",
+        description="The classic game is to guess a deleted pixel. "
+        f"{_HINTS[0].upper()}{_HINTS[1:]}",
     )
     uncover: bool = Field(
         False, description="In betting, bet on the next pixel in raster order, not a deleted one"
@@ -39,34 +47,30 @@ class Condition(BaseModel, extra="forbid"):
         return Viewing(self.deleted, self.fill, self.window, self.annulus)
 
     @property
-    def _uncovers(self) -> bool:
-        return self.game == "uncovering" or self.uncover
-
-    @property
     def board(self) -> str:
-        if self.basis != "pixel":
-            return "coefficients"
-        return "uncovering" if self._uncovers else "deleted"
+        return self._chosen(BOARDS)[0]
 
     @property
     def move(self) -> str:
-        return "bet" if self.game == "betting" else "guess"
+        return self._chosen(MOVES)[0]
+
+    def _chosen(self, parts: Mapping[str, type[Part] | Part]) -> list[str]:
+        return [name for name, part in parts.items() if part.is_chosen(self)] or [next(iter(parts))]
 
     @model_validator(mode="after")
     def _check_game(self) -> Self:
-        if self.uncover and self.game == "classic":
-            raise ValueError('`uncover` is for betting; to guess, set the game to "uncovering"')
-        if self.basis == "pixel":
-            if self.band:
-                raise ValueError("a band needs the haar or the dct basis")
-            return self
-        if self._uncovers or self.viewing.follows_target:
-            raise ValueError("uncovering, windows and the annulus are for the pixel basis only")
-        self.band = self.band or USUAL_BAND[self.basis]
-        if self.band not in PATTERNS[self.basis]:
-            first, *_, last = PATTERNS[self.basis]
-            raise ValueError(
-                f"the {self.basis} bands are named like {USUAL_BAND[self.basis]}, "
-                f"from {first} to {last}"
-            )
+        for parts in (BOARDS, MOVES):
+            chosen = self._chosen(parts)
+            for name in reversed(chosen):
+                parts[name].settle(self)
+            if chosen[1:]:
+                raise ValueError(f"{listed(chosen)} cannot be played in one condition")
         return self
+
+
+def choices() -> list[list[dict[str, Any]]]:
+    """For the editor: what chooses each move and each board, and the fields that it leaves out."""
+    return [
+        [{"chosenBy": part.chosen_by, "unused": [*part.ignores, *part.refuses]} for part in parts]
+        for parts in (MOVES.values(), BOARDS.values())
+    ]

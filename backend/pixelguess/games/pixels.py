@@ -1,20 +1,38 @@
-"""The boards on which pixels are guessed."""
+"""The paper's board, on which deleted pixels are guessed."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from pixelguess.games.board import Board, Tile
-from pixelguess.science.players.observers import guess_order, outwards_from
-from pixelguess.science.stimuli.masks import Mask, RasterMask, Viewing
+from pixelguess.games.board import Board, Tile, fractions_deleted
+from pixelguess.science.players.observers import guess_order
+
+if TYPE_CHECKING:
+    from pixelguess.games.condition import Condition
 
 
 class DeletedPixels(Board):
     """Kersten's (1987): a fraction of the pixels is deleted, and the targets are among them."""
 
     name = "deleted"
-    quantity = "erasure entropy"
+    from_paper = True
     nests = True
+    # The basis stays on offer, since it is how one leaves this board.
+    refuses: ClassVar[Mapping[str, str]] = {"band": Board.refuses["band"]}
+
+    quantity = "erasure entropy"
+    meaning = (
+        "The erasure entropy is that of a pixel given all the others. It is less than the entropy "
+        "rate, and does not limit compression. Hiding more loosens its upper bound, and the lower "
+        "bound is then only on a pixel given what is shown."
+    )
+    scope = (
+        "With few pixels deleted, the game bounds the erasure entropy, that of a pixel given all "
+        "the others, and not the entropy rate, which is larger and is what limits compression."
+    )
 
     @property
     def keeps_tile(self) -> bool:
@@ -26,24 +44,7 @@ class DeletedPixels(Board):
     ) -> list[int]:
         return guess_order(tile.levels, x, y, tile.bits, rng, skill)
 
-
-class Uncovering(Board):
-    """After Parks (1965): exactly the pixels before the target in raster order are shown."""
-
-    name = "uncovering"
-    quantity = "entropy rate"
-    counts_in_part = False  # it would be the top of the picture alone
-
-    @property
-    def viewing(self) -> Viewing:
-        return replace(self.condition.viewing, deleted=1)
-
-    def mask(self, seed: bytes, earlier: int = 0, later: int = 0) -> Mask:
-        return RasterMask(seed, len(self.levels), self.bits, self.viewing, self.trials)
-
-    @staticmethod
-    def simulated_order(
-        tile: Tile, x: int, y: int, rng: np.random.Generator, skill: float
-    ) -> list[int]:
-        (nw, n, ne), (w, _, _) = tile.levels[y - 1 : y + 1, x - 1 : x + 2].tolist()
-        return outwards_from(0.65 * w + 0.5 * n + 0.15 * ne - 0.3 * nw, tile.bits, rng, skill)
+    @classmethod
+    def hidden(cls, group: Sequence[Condition]) -> str:
+        fill = {"noise": "random greys", "black": "black"}[group[0].fill]
+        return f"{fractions_deleted(group)} of the pixels were deleted and replaced with {fill}"

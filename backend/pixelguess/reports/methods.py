@@ -13,10 +13,10 @@ from pixelguess.reports.tables import predictor_names
 from pixelguess.reports.turnout import Turnout
 from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
-from pixelguess.science.bounds import paper
 from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP, FEWEST_PIXELS_TO_STOP
 from pixelguess.science.bounds.shannon import FEWEST_PARTICIPANTS
 from pixelguess.science.players.quality import CATCH_PASS, CHEATING_THRESHOLD, failures_to_exclude
+from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import counted, guessers, listed, were
@@ -104,8 +104,9 @@ def _sample(design: Protocol, turnout: Turnout, results: Results) -> Sentences:
     who = counted(turnout.analysed, "simulated participant" if results.simulated else "participant")
     yield f"The results rest on {trials} from {who}, whether or not they finished."
     if unfinished := sum(cell.unfinished_trials for cell in results.cells):
-        partial = any(not BOARDS[cond.board].counts_in_part for cond in design.conditions)
-        blocks = ", or in uncovering blocks that were not completed" * partial
+        boards = descriptions.boards(design.conditions)
+        whole = [board.name for board in boards if not board.counts_in_part]
+        blocks = f", or in {listed(whole, 'or')} blocks that were not completed" if whole else ""
         yield f"We left out {counted(unfinished, 'trial')} begun but not solved{blocks}."
 
 
@@ -151,7 +152,7 @@ def _task(design: Protocol) -> Sentences:
 
 
 def _trial(design: Protocol) -> Sentences:
-    targets = list(dict.fromkeys(board.target for board in descriptions.boards(design.conditions)))
+    targets = list(dict.fromkeys(board.unit for board in descriptions.boards(design.conditions)))
     yield f"On each trial one hidden {listed(targets, 'or')} was marked as the target."
     moves = descriptions.moves(design.conditions)
     for move, group in moves.items():
@@ -173,12 +174,12 @@ def _where(group: descriptions.Group, design: Protocol) -> str:
 
 
 def _varies(group: descriptions.Group) -> bool:
-    return len({descriptions.BOARDS[each.board].amount(each) for each in group}) > 1
+    return len({BOARDS[each.board].amount(each) for each in group}) > 1
 
 
 def _hidden(group: descriptions.Group) -> str:
     first = group[0]
-    clauses = [descriptions.BOARDS[first.board].hidden(group)]
+    clauses = [BOARDS[first.board].hidden(group)]
     if first.window:
         side = 2 * first.window + 1
         clauses.append(f"only a window of {side} × {side} pixels round the target was visible")
@@ -219,10 +220,11 @@ def _quality(design: Protocol) -> Sentences:
 
 def _stopping(design: Protocol) -> Sentences:
     if design.stop_at_margin:
-        bets = ", and of any bets," * any(c.move == "bet" for c in design.conditions)
+        others = [move.stops_on for move in descriptions.moves(design.conditions) if move.stops_on]
+        also = f", and of {listed(others)}," if others else ""
         groups = "participants" + " or panels" * _has_panels(design)
         yield "The study was set to close itself once, for every picture and condition, the 95 %"
-        yield f"interval of the machine-assisted bound{bets} lay within"
+        yield f"interval of the machine-assisted bound{also} lay within"
         yield f"±{design.stop_at_margin:g} bit,"
         yield f"from at least {FEWEST_GROUPS_TO_STOP} {groups} and {FEWEST_PIXELS_TO_STOP} targets."
 
@@ -272,14 +274,13 @@ def _intervals(design: Protocol, results: Results) -> Sentences:
 def _predictors(design: Protocol, results: Results) -> Sentences:
     if not (names := predictor_names(results)):
         return
-    theirs, ours = ([n for n in names if (n in paper.TABLE) == his] for his in (True, False))
+    played = [predictor for name, predictor in PREDICTORS.items() if name in names]
+    theirs, ours = ([one.name for one in played if one.from_paper == his] for his in (True, False))
     yield f"The {listed(theirs)} predictors of Kersten (1987) played the same trials under the same"
     yield f"masks, and so did the {listed(ours)} predictors, which are ours and not that paper’s;"
     yield "differences from them are therefore paired."
     yield from (game.machines for game in descriptions.played(design.conditions))
-    yield "The learned predictor, a small neural network, was told the mask, which participants"
-    yield "were not. It gives each level a probability, so its cross-entropy, the mean of −log₂ of"
-    yield "the probability of the truth, is a further upper bound."
+    yield from (predictor.note for predictor in played)
 
 
 def _sweep(results: Results) -> Sentences:

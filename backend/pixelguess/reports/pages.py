@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.errors import NotFound
-from pixelguess.games import descriptions
+from pixelguess.games import MOVES, Move
 from pixelguess.reports.report import compile_report
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import predictor_names
@@ -18,15 +18,15 @@ from pixelguess.wording import guessers
 router = APIRouter()
 
 
-def _comparable(design: Protocol, report: Report) -> dict[tuple[str, str], list[ConditionResult]]:
-    """The conditions that have trials, by what they bound and the estimate that leads."""
-    groups: dict[tuple[str, str], list[ConditionResult]] = {}
+def _comparable(design: Protocol, report: Report) -> list[tuple[str, Move, list[ConditionResult]]]:
+    """The conditions that have trials, in groups that share a quantity and a leading estimate."""
+    groups: dict[tuple[str, str], tuple[str, Move, list[ConditionResult]]] = {}
     for condition, means in zip(design.conditions, report.conditions, strict=True):
         if means.trials:
-            groups.setdefault(
-                (means.quantity, descriptions.MOVES[condition.move].leads), []
-            ).append(means)
-    return groups
+            quantity, move = means.quantity, MOVES[condition.move]
+            *_, alike = groups.setdefault((quantity, move.leads), (quantity, move, []))
+            alike.append(means)
+    return list(groups.values())
 
 
 @router.get("/studies/{slug}/report")

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Picture, Study
-from pixelguess.games.condition import Condition
+from pixelguess.games.condition import Condition, choices
 from pixelguess.pictures import library
 from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
 from pixelguess.studies import demo, routes, texts
@@ -55,6 +55,7 @@ def _editor(request: Request, session: Session, account: Account) -> dict[str, A
         "library": session.exec(usable.order_by(col(Picture.id).desc())).all(),
         "fields": fields_of(Protocol) | fields_of(Recruiter) | fields_of(Exit),
         "condition_fields": fields_of(Condition),
+        "game_choices": choices(),
         "bands": PATTERNS,
         "usual_bands": USUAL_BAND,
         "default_texts": texts.DEFAULTS,

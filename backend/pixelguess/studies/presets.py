@@ -4,7 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from pixelguess.games import PARTS
 from pixelguess.games.condition import Condition
+from pixelguess.games.part import StudyTemplate
 
 
 class Template(BaseModel):
@@ -15,6 +17,11 @@ class Template(BaseModel):
 
 def _design(*conditions: Condition, **design: Any) -> dict[str, Any]:
     return {"conditions": [condition.model_dump() for condition in conditions], **design}
+
+
+def _of_game(own: StudyTemplate) -> Template:
+    design = _design(*map(Condition.model_validate, own.conditions))
+    return Template(title=own.title, description=own.description, design=design)
 
 
 _SWEEP = [
@@ -47,26 +54,5 @@ TEMPLATES = {
             Condition(name="annulus", annulus=True),
         ),
     ),
-    "uncovering": Template(
-        title="Uncovering",
-        description="Only the pixels before the target are shown, which bounds the entropy rate.",
-        design=_design(Condition(name="uncovering", game="uncovering")),
-    ),
-    "betting": Template(
-        title="Betting",
-        description="A stake spread over the greys, on a deleted pixel or on the next one.",
-        design=_design(
-            Condition(name="deleted pixel", game="betting"),
-            Condition(name="next pixel", game="betting", uncover=True),
-        ),
-    ),
-    "bases": Template(
-        title="Other basis elements",
-        description="Pixels against Haar and DCT coefficients, coarse and fine.",
-        design=_design(
-            Condition(name="pixels"),
-            *(Condition(name=f"Haar {band}", basis="haar", band=band) for band in ("h1", "h3")),
-            *(Condition(name=f"DCT {band}", basis="dct", band=band) for band in ("0,1", "2,2")),
-        ),
-    ),
+    **{own.name: _of_game(own) for part in PARTS if (own := part.template)},
 }

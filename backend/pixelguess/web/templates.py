@@ -8,6 +8,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel
 
+from pixelguess.games import BOARDS, MOVES
+from pixelguess.science.predictors import PREDICTORS, REFERENCE
 from pixelguess.settings import RESOURCES
 
 environment = Environment(
@@ -19,6 +21,7 @@ environment = Environment(
     auto_reload=False,
 )
 environment.filters["thousands"] = "{:,}".format
+environment.globals.update(BOARDS=BOARDS, MOVES=MOVES, PREDICTORS=PREDICTORS, REFERENCE=REFERENCE)
 
 
 @cache

@@ -1,5 +1,6 @@
 /** A condition in the editor shows only the fields that its game has a use for. */
 
+import { get } from "./fields.js";
 import { find, findAll } from "./page.js";
 
 /**
@@ -11,22 +12,32 @@ function control(row, name) {
   return /** @type {HTMLInputElement | HTMLSelectElement} */ (found);
 }
 
+/**
+ * The server lists the moves and then the boards. Of each, the earliest field that is in use and
+ * chooses one decides; failing that, the first in the list is played.
+ *
+ * @param {HTMLElement} row
+ */
+function unusedFields(row) {
+  /** @type {{chosenBy: [string, unknown][], unused: string[]}[][]} */
+  const choices = JSON.parse(find("#conditions", HTMLElement).dataset.choices ?? "");
+  /** @type {string[]} */
+  const unused = [];
+  for (const parts of choices) {
+    const inUse = fieldsOf(row).filter((name) => !unused.includes(name));
+    const [played = parts[0]] = inUse.flatMap((name) =>
+      parts.filter(({ chosenBy }) =>
+        chosenBy.some(([field, value]) => field === name && value === get(control(row, name))),
+      ),
+    );
+    unused.push(...played.unused);
+  }
+  return unused;
+}
+
 /** @param {HTMLElement} row */
-function fieldsInUse(row) {
-  const game = control(row, "game").value;
-  const pixels = game === "uncovering" || control(row, "basis").value === "pixel";
-  const uncover = game === "betting" && pixels;
-  const deletes =
-    game !== "uncovering" && !(uncover && control(row, "uncover").matches(":checked"));
-  return {
-    deleted: deletes,
-    fill: deletes,
-    uncover,
-    basis: deletes,
-    band: !pixels,
-    window: pixels,
-    annulus: pixels,
-  };
+function fieldsOf(row) {
+  return findAll("[data-field]", HTMLElement, row).map(({ dataset }) => dataset.field ?? "");
 }
 
 /** @param {HTMLElement} row */
@@ -51,8 +62,10 @@ function chosen(field) {
 
 /** A field that is put away keeps its value, but is not sent. @param {HTMLElement} row */
 export function tidy(row) {
-  for (const [name, used] of Object.entries(fieldsInUse(row))) {
-    find(`[data-field=${name}]`, HTMLElement, row).hidden = control(row, name).disabled = !used;
+  const unused = unusedFields(row);
+  for (const name of fieldsOf(row)) {
+    const field = find(`[data-field=${name}]`, HTMLElement, row);
+    field.hidden = control(row, name).disabled = unused.includes(name);
   }
   offerBands(row);
   const options = findAll("details [name]:enabled", HTMLElement, row).flatMap(chosen);

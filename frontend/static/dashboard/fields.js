@@ -23,7 +23,7 @@ function controls(within) {
 const tidy = (number) => Number(number.toPrecision(15));
 
 /** @param {Control} control */
-function get(control) {
+export function get(control) {
   if ("json" in control.dataset) return JSON.parse(control.value);
   if (control.type === "checkbox") return control.matches(":checked");
   if (control.value === "" && (control.type === "number" || "nullable" in control.dataset)) {
