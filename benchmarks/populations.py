@@ -12,9 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from pixelguess.results.cells import cell_result
-from pixelguess.results.machines import COSTS, TRIAL
+from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.results.result_schema import CellResult
-from pixelguess.results.trials import PlayedBlock
+from pixelguess.results.trial_table import TrialTable, blank_rows
 from pixelguess.science.bounds.panel import panel_guess_numbers
 from pixelguess.science.bounds.precision import is_precise
 from pixelguess.science.entropy import Counts, Floats, entropy
@@ -107,28 +107,30 @@ class Population:
 
     @cached_property
     def machine(self) -> np.ndarray:
-        """The predictors' `TRIAL` record for each pixel of the intact picture."""
+        """The predictors' row of the trial table for each pixel of the intact picture."""
         patches = interior_patches(self.picture.levels, network.RADIUS)
-        view = View(patches, np.ones(patches.shape, bool), BITS, b"")
-        records = np.zeros(len(self.truth), TRIAL)
-        records["target"] = self.targets
+        view, rows = (
+            View(patches, np.ones(patches.shape, bool), BITS, b""),
+            blank_rows(len(self.truth)),
+        )
         for name, predictor in PREDICTORS.items():
             played = predictor.play(view, self.truth)
-            records[name] = played.guess_numbers
-            if name in COSTS:
-                records[COSTS[name]] = played.costs
-        return records
+            rows[guesses_by(name)] = played.guess_numbers
+            if predictor.gives_probabilities:
+                rows[cost_to(name)] = played.costs
+        return rows
 
     def anyone(self, *shape: int) -> Counts:
         return self.rng.integers(len(SKILLS), size=shape)
 
-    def blocks(self, groups: Counts, trials: int, machines: bool = False) -> list[PlayedBlock]:
+    def blocks(self, groups: Counts, trials: int, machines: bool = False) -> list[TrialTable]:
         """`groups` has a row of observers for each panel; outside panels, rows of one."""
         return [block for members in groups for block in self._group(members, trials, machines)]
 
-    def result(self, blocks: list[PlayedBlock], panel: int = 1) -> CellResult:
+    def result(self, blocks: list[TrialTable], panel: int = 1) -> CellResult:
         return cell_result(
-            StudyCell.of(0, self.picture, Condition(panel=panel), trials=100), blocks
+            StudyCell.of(0, self.picture, Condition(panel=panel), trials=100),
+            TrialTable.joined(blocks),
         )
 
     def study(self, **design):
@@ -140,28 +142,29 @@ class Population:
 
     def until_precise(self, margin: float, looks: int = 2) -> CellResult:
         """People come one at a time, and the rule is tried `looks` times during each one's run."""
-        finished: list[PlayedBlock] = []
+        finished: list[TrialTable] = []
         while True:
             [block] = self.blocks(self.anyone(1, 1), 100)
             for solved in range(100 // looks, 101, 100 // looks):
-                begun = block._replace(guess_counts=block.guess_counts[:solved])
+                begun = block.where(np.arange(100) < solved)
                 cell = self.result([*finished, begun])
                 if is_precise(cell.upper_assisted, cell.variance, margin):
                     return self.result([*finished, block])
             finished.append(block)
 
-    def _group(self, members: Counts, trials: int, machines: bool) -> Iterator[PlayedBlock]:
-        pixels, seed = self.rng.choice(len(self.truth), trials, replace=False), self.rng.bytes(16)
-        machine = self.machine[pixels].tobytes() if machines else None
+    def _group(self, members: Counts, trials: int, machines: bool) -> Iterator[TrialTable]:
+        pixels = self.rng.choice(len(self.truth), trials, replace=False)
+        panel = self.rng.integers(1, 2**62) if len(members) > 1 else 0
         for member in members:
-            counts, targets = self.numbers[member, pixels], self.targets[pixels].tobytes()
-            block = PlayedBlock(
-                0, next(self._ids), False, counts.tobytes(), False, machine, targets
-            )
-            if len(members) > 1:
+            rows = self.machine[pixels] if machines else blank_rows(trials)
+            rows["participant"], rows["panel"] = next(self._ids), panel
+            rows["target"], rows["truth"] = self.targets[pixels], self.truth[pixels]
+            rows["guess_count"] = counts = self.numbers[member, pixels]
+            # Only a panel's votes read the levels that were guessed.
+            made = np.zeros(counts.sum(), np.uint8)
+            if panel:
                 made = self._orders(self.seen[member, pixels])[np.arange(LEVELS) < counts[:, None]]
-                block = block._replace(panel=seed, levels=made.tobytes())
-            yield block
+            yield TrialTable(rows, made)
 
     @staticmethod
     def _orders(seen: Floats) -> Levels:

@@ -24,12 +24,13 @@ from benchmarks.simulations import (
 from pixelguess.pictures.preparing import picture_files, prepare
 from pixelguess.science.bounds.shannon import bounds
 from pixelguess.science.entropy import first_order_entropy, serial_entropy
-from pixelguess.science.predictors import PAPER_PREDICTORS, PREDICTORS
+from pixelguess.science.predictors import PREDICTORS
 from pixelguess.science.predictors.scoring import play, score
 from pixelguess.science.stimuli.fractal import fractal
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 RUNS = 4000
+PAPER_PREDICTORS = [name for name, predictor in PREDICTORS.items() if predictor.from_paper]
 DESIGNS = {
     "1 observer": ([100], 0),
     "5 of unequal skill": ([100] * 5, 0.7),

@@ -19,15 +19,12 @@ from benchmarks.simulations import Accuracy
 from pixelguess.pictures.preparing import picture_files, prepare
 from pixelguess.planning import plan_routes
 from pixelguess.results.result_schema import CellResult
-from pixelguess.results.summary import summarise
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.entropy import entropy
 from pixelguess.science.predictors.rate import entropy_rate_bound, rate_from_sweep
 from pixelguess.science.predictors.scoring import score
 from pixelguess.science.stimuli.masks import Levels, Viewing
-from pixelguess.studies.edition import assemble
-from pixelguess.studies.protocol import Protocol
 
 PICTURES = 10
 SWEEP = (0.01, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1)
@@ -104,7 +101,7 @@ def panel_coverage(crowd: Population, count: int, runs: int) -> dict[str, Found]
     """Panels of 5. Under five panels, intervals speak for the same five observers throughout."""
     fixed = [4, 12, 20, 28, 36]
     people = crowd.upper(fixed) if count < 5 else crowd.upper()
-    machine = float(entropy(np.bincount(crowd.machine["median"])))
+    machine = float(entropy(np.bincount(crowd.machine["guesses_median"])))
     truths = {
         "upper": people,
         "upper_assisted": people,
@@ -179,20 +176,13 @@ def stopping(crowds: Sequence[Population], runs: int) -> None:
         print(f"  ±{margin:<6}{people:5.1f}{found.bias:+8.3f}{found.coverage:7.1%}")
 
 
-def speed(crowd: Population, cells: int = 20, people: int = 500) -> None:
-    design = Protocol(slug="simulated", title="Simulated", pictures=list(range(1, cells + 1)))
-    study = assemble(0, design, [crowd.picture] * cells)
-    print(f"Processor time to summarise {cells} cells of {100 * people:,} trials")
+def speed(crowd: Population, people: int = 500) -> None:
+    print(f"Processor time for the results of a cell of {100 * people:,} trials")
     for machines in (False, True):
-        blocks = [
-            block._replace(cell=cell)
-            for cell in study.cells
-            for block in crowd.blocks(crowd.anyone(people, 1), 100, machines)
-        ]
-        for name in (f"all new, {'with' if machines else 'without'} the predictors", "unchanged"):
-            start = time.process_time()
-            summarise(study, blocks)
-            print(f"  {name:36}{1000 * (time.process_time() - start):5.0f} ms")
+        blocks, start = crowd.blocks(crowd.anyone(people, 1), 100, machines), time.process_time()
+        crowd.result(blocks)
+        name = f"{'with' if machines else 'without'} the predictors"
+        print(f"  {name:36}{1000 * (time.process_time() - start):5.0f} ms")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def test_the_table_of_limits_has_the_products_own():
 
 def dictionary():
     described = set()
-    for table, meanings in columns.TABLES.items():
+    for table, meanings in columns.tables().items():
         yield f"\n## {table}\n"
         if shared := [f"`{name}`" for name in meanings if name in described]:
             yield f"{', '.join(shared)} as above, and:\n"

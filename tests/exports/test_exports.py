@@ -64,7 +64,7 @@ def test_tables_are_whole_even_before_the_worker_has_run(lab, study, monkeypatch
 
 def test_counts_agree_between_rest_and_every_table(lab, study):
     cells = lab.results(study)["cells"]
-    guesses, trials, people, results = (table(lab, study, n) for n in list(columns.TABLES)[:4])
+    guesses, trials, people, results = (table(lab, study, n) for n in list(columns.tables())[:4])
     assert len(guesses) == sum(int(t["guess_count"]) for t in trials)
     assert len(guesses) == sum(int(person["guesses"]) for person in people)
     assert [person["kind"] for person in people] == ["person"] * 4 + ["simulated", "preview"]

@@ -14,7 +14,8 @@ from pixelguess.games.board import Grid
 from pixelguess.games.condition import Condition
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally, extend
-from pixelguess.results.ledger import Entry, Ledger
+from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.study_trials import StudyTrials
 from pixelguess.science.players.quality import CHEATING_THRESHOLD
 from pixelguess.science.stimuli.fractal import fractal
 from pixelguess.science.stimuli.levels import quantise, stretched
@@ -93,8 +94,8 @@ def played_out(picture, condition, trials, players, answers):
                 rows.append((trial.number, level, stakes, ends, None, None, None))
                 if ends:
                     break
-        entries[id] = Entry(run, "simulated", extend(RunTally(id), run, rows), None)
-    return Ledger(study, entries).summary("simulated").cells[0]
+        entries[id] = PlayedRun(run, "simulated", extend(RunTally(id), run, rows), None)
+    return StudyTrials(study, entries).summary("simulated").cells[0]
 
 
 @pytest.mark.parametrize("basis", ["haar", "dct"])

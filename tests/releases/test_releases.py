@@ -1,6 +1,9 @@
 """What a release stored opens, whole, in this one."""
 
+import csv
+import io
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,18 @@ from pixelguess.results import refresh
 from pixelguess.settings import RESOURCES, Settings
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+def assert_same_files(released, reply):
+    """Every consent text, picture, guess and trial. Later releases may add columns."""
+    with zipfile.ZipFile(released) as then, zipfile.ZipFile(io.BytesIO(reply.content)) as now:
+        for name in then.namelist():
+            if name.startswith(("consent/", "pictures/")):
+                assert then.read(name) == now.read(name)
+            if name.startswith("data/") and "results" not in name:
+                old, new = (csv.DictReader(io.StringIO(a.read(name).decode())) for a in (then, now))
+                names = [column for column in old.fieldnames if "learned" not in column]
+                assert [[r[n] for n in names] for r in new] == [[r[n] for n in names] for r in old]
 
 
 def test_the_present_schema_has_a_sample():
@@ -35,10 +50,11 @@ def test_a_stored_database_gives_the_same_results_and_play_goes_on(
     with new_lab() as lab:
         assert unchanged("games", True)
         assert unchanged("nested", False)
+        assert_same_files(release / "archive.zip", lab.request("GET", "/studies/games/archive.zip"))
         with lab.engine.begin() as connection:
-            for derived in ("tally", "machineplay", "result"):
+            for derived in ("tally", "blockcolumn", "result"):
                 connection.exec_driver_sql(f"DELETE FROM {derived}")
-        refresh._ledgers.clear()
+        refresh._tables.clear()
         assert unchanged("games", True)
         assert unchanged("nested", False)
         guest = lab.guest(expected["participant"]["token"])

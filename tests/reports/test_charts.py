@@ -9,13 +9,10 @@ from PIL import Image
 
 from pixelguess.figures import study_plots, study_series
 from pixelguess.games.condition import Condition
-from pixelguess.play.run import Run
-from pixelguess.results.machines import play_block
 from pixelguess.results.result_schema import Results
-from pixelguess.results.summary import summarise
-from pixelguess.results.trials import PlayedBlock
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
+from tests.support.results import summary_of
 
 NAME = r"_$\x$ -- 山🦊" + "W" * 150
 LEVELS = np.random.default_rng(0).integers(1, 16, (32, 32), np.uint8)
@@ -31,13 +28,12 @@ def picture(id=1):
 def played(conditions, counts=(b"\1\1\2\2", b"\1\2\3\4")):
     """A design and its results, with these guess counts on each of its pictures."""
     ids = list(range(1, len(counts) + 1))
-    design = Protocol(slug="s", title="s", pictures=ids, conditions=conditions, trials_per_block=4)
+    design = Protocol(
+        slug="s", title="s", pictures=ids, conditions=conditions, trials_per_block=4, catch_trials=0
+    )
     study = assemble(0, design, list(map(picture, ids)), range(len(ids) * len(conditions)))
-    blocks = []
-    for id, cell in study.cells.items():
-        machine = play_block(Run(study, id, b"", [(id, b"seed")]).blocks[0])
-        blocks.append(PlayedBlock(id, id, False, counts[cell.picture.id - 1], False, machine))
-    results = Results.model_construct(**dict(summarise(study, blocks)))
+    blocks = [(id, counts[cell.picture.id - 1]) for id, cell in study.cells.items()]
+    results = Results.model_construct(**dict(summary_of(study, blocks)))
     return design, dict.fromkeys(ids, NAME), results
 
 

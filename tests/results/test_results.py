@@ -119,10 +119,10 @@ def test_results_grown_step_by_step_equal_those_from_raw_guesses(lab, monkeypatc
     guests[0].finish()
     grown = lab.results(slug)["cells"], lab.get(f"/studies/{slug}/participants")
     with lab.engine.begin() as connection:
-        for table in ("tally", "machineplay"):
+        for table in ("tally", "blockcolumn"):
             for guest in guests:
                 connection.execute(text(f"DELETE FROM {table} WHERE participant_id = {guest.id}"))
-    refresh._ledgers.clear()
+    refresh._tables.clear()
     lab.post(f"/studies/{slug}/pause")
     assert (lab.results(slug)["cells"], lab.get(f"/studies/{slug}/participants")) == grown
 
@@ -267,7 +267,7 @@ def test_the_assisted_bound_is_there_from_one_trial_and_never_waits_for_machines
     assert lab.results(slug)["cells"][0]["upper_assisted"] == {"estimate": 0, "low": 0, "high": 4}
     guest.finish(), lab.join(slug).finish()
     with monkeypatch.context() as patch:
-        patch.setattr(refresh.Ledger, "play_machines", lambda *_: ([], True))
+        patch.setattr(refresh.StudyTrials, "play_predictors", lambda *_: ([], True))
         [early] = lab.results(slug)["cells"]
     lab.post(f"/studies/{slug}/pause")
     results = lab.results(slug)
@@ -313,7 +313,7 @@ def test_only_changed_cells_are_worked_out_again(lab, monkeypatch):
     first, second = lab.join(slug), lab.join(slug)
     first.solve(), second.solve()
     lab.work()
-    monkeypatch.setattr(cells, "Trials", made := Mock(wraps=cells.Trials))
+    monkeypatch.setattr(cells, "Sample", made := Mock(wraps=cells.Sample))
     second.solve()
     assert sorted(cell["trials"] for cell in lab.results(slug)["cells"]) == [1, 2]
     assert made.call_count == 1

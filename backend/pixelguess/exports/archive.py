@@ -14,11 +14,10 @@ from pydantic_core import to_json
 from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Edition, Participant, Picture, Study
-from pixelguess.exports import columns, tables
+from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
-from pixelguess.results.ledger import Ledger
-from pixelguess.results.refresh import KINDS
+from pixelguess.results.loading import current_summaries
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.protocol import Protocol
 
@@ -48,12 +47,12 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
 
 def _files(session: Session, study: LoadedStudy) -> Iterator[File]:
     def table(name: str, body: Iterable[str]) -> File:
-        return table_path(study.protocol.slug, name), chain([tables.header(name)], body)
+        return table_path(study.protocol.slug, name), chain([csv_text.header(name)], body)
 
     yield "dataset_description.json", [to_json(_description(study), indent=2)]
     yield (
         "data_dictionary.csv",
-        [tables.lines([("column", "meaning"), *columns.DICTIONARY.items()])],
+        [csv_text.lines([("column", "meaning"), *columns.dictionary().items()])],
     )
     # Archives get published, and the codes and links are what recruiters pay on.
     without_exits = {"recruiter": {"exits"}}
@@ -63,14 +62,11 @@ def _files(session: Session, study: LoadedStudy) -> Iterator[File]:
     for picture in study.pictures:
         yield f"pictures/{picture.id}.png", [to_png(picture.levels, picture.bits)]
         yield f"pictures/{picture.id}-unquantised.png", [bytes(png_encode(picture.greys))]
-    yield table("pictures", [tables.records("pictures", _picture_rows(session, study))])
+    yield table("pictures", [csv_text.records("pictures", _picture_rows(session, study))])
     parts = tables.parts(session, study)
     for name, rows_of in tables.BY_PARTICIPANT.items():
         yield table(name, (rows_of(session, study, part) for part in parts))
-    ledger = Ledger.current(session, study)
-    ledger.read_machines(session)
-    ledger.play_machines()
-    summaries = {kind: ledger.summary(kind) for kind in KINDS}
+    summaries = current_summaries(session, study)
     yield table("results", [tables.results(*summaries.values())])
     yield "results.json", [to_json(summaries)]
 
@@ -91,7 +87,7 @@ def _description(study: LoadedStudy) -> dict[str, Any]:
         },
         "variableMeasured": [
             {"@type": "PropertyValue", "name": name, "description": meaning}
-            for name, meaning in columns.DICTIONARY.items()
+            for name, meaning in columns.dictionary().items()
         ],
     }
 
@@ -101,7 +97,7 @@ def _consent_texts(session: Session, study: LoadedStudy) -> dict[str, str]:
     agreed = select(Participant.consent_version).filter_by(study_id=study.id).distinct()
     versions = set(session.exec(agreed))
     protocols = session.exec(select(Edition.protocol).filter_by(study_id=study.id))
-    editions = [LoadedStudy(study.id, Protocol.model_validate(p), {}).texts for p in protocols]
+    editions = [LoadedStudy(study.id, Protocol.stored(dict(p)), {}).texts for p in protocols]
     return {t.consent_version: t.text("consent") for t in editions if t.consent_version in versions}
 
 

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from pixelguess.participants.listing import ParticipantInfo
 from pixelguess.play.guesses import Display
-from pixelguess.results.machines import COSTS
+from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.science.predictors import PREDICTORS
 
 
@@ -25,7 +25,7 @@ _SIMULATED = {"simulated": "Made by a simulated participant, not by a person"}
 _WHO = {"participant": _PARTICIPANT["participant"], **_SIMULATED}
 _CELL = {"picture": "The picture's id", "condition": "The condition's name"}
 _BLOCK = {"block": "The block's place in the run, from 1"}
-_TRIAL = {
+TRIAL = {
     **_WHO,
     "excluded": _PARTICIPANT["excluded"],
     **_BLOCK,
@@ -39,7 +39,7 @@ _TRIAL = {
 _BITS = {"bits": "The picture has 2 to this power levels"}
 
 GUESSES = {
-    **_TRIAL,
+    **TRIAL,
     "attempt": "The guess's place in its trial, from 1",
     "level": "The level guessed",
     "stakes": "A bet's stake on each level, out of 4096, between spaces",
@@ -49,17 +49,12 @@ GUESSES = {
     **_described(Display),
 }
 TRIALS = {
-    **_TRIAL,
+    **TRIAL,
     "known_pixels": "Pixels that showed their true level; in results, the mean over trials",
     "guess_count": "Guesses taken; for a bet, the truth's rank among the stakes",
     "solved": "Whether the trial was played to its end",
     "counted": "In the results: solved, not catch or excluded, and in a block that counts",
     "bet_cost": "−log2 of the share of a scored bet's stake that lay on the truth",
-    **{f"guesses_{name}": f"Guesses that the {name} predictor needs" for name in PREDICTORS},
-    **{
-        column: f"−log2 of the probability that the {name} predictor gives to the truth"
-        for name, column in COSTS.items()
-    },
 }
 PARTICIPANTS = {**_WHO, **_PARTICIPANT}
 RESULTS = {
@@ -93,11 +88,6 @@ RESULTS = {
     **_interval("entropy_rate_upper", "Bound on the picture's entropy rate, from its whole sweep"),
     **_interval("meaningful_pictures_log10", "log10 of the count that follows from that rate"),
 }
-for _name in PREDICTORS:
-    RESULTS |= _interval(f"{_name}_upper", f"The {_name} predictor's `upper` on the same trials")
-    RESULTS |= _interval(f"{_name}_difference", f"`upper` minus `{_name}_upper`, paired")
-for _name in COSTS:
-    RESULTS |= _interval(f"{_name}_cross_entropy", f"The mean of `{COSTS[_name]}`: an upper bound")
 BLOCKS = {
     "participant": _WHO["participant"],
     **_BLOCK,
@@ -115,12 +105,28 @@ PICTURES = {
     **_BITS,
     "origin": "The SHA-256 of the uploaded file, or a fractal's seed and size",
 }
-TABLES = {
-    "guesses": GUESSES,
-    "trials": TRIALS,
-    "participants": PARTICIPANTS,
-    "results": RESULTS,
-    "blocks": BLOCKS,
-    "pictures": PICTURES,
-}
-DICTIONARY = {name: meaning for table in TABLES.values() for name, meaning in table.items()}
+
+
+def tables() -> dict[str, dict[str, str]]:
+    """Each table's columns with their meanings, the predictors' included."""
+    trials, results = dict(TRIALS), dict(RESULTS)
+    for name in PREDICTORS:
+        trials[guesses_by(name)] = f"Guesses that the {name} predictor needs"
+        results |= _interval(f"{name}_upper", f"The {name} predictor's `upper` on the same trials")
+        results |= _interval(f"{name}_difference", f"`upper` minus `{name}_upper`, paired")
+    for name in (name for name, each in PREDICTORS.items() if each.gives_probabilities):
+        cost = cost_to(name)
+        trials[cost] = f"−log2 of the probability that the {name} predictor gives to the truth"
+        results |= _interval(f"{name}_cross_entropy", f"The mean of `{cost}`: an upper bound")
+    return {
+        "guesses": GUESSES,
+        "trials": trials,
+        "participants": PARTICIPANTS,
+        "results": results,
+        "blocks": BLOCKS,
+        "pictures": PICTURES,
+    }
+
+
+def dictionary() -> dict[str, str]:
+    return {name: meaning for table in tables().values() for name, meaning in table.items()}

@@ -20,9 +20,10 @@ from pixelguess.participants.exclusion import review
 from pixelguess.play import tallies
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
-from pixelguess.results.ledger import Entry, Ledger
-from pixelguess.results.refresh import KINDS
+from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.result_schema import Summary
+from pixelguess.results.study_trials import StudyTrials
+from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
 
@@ -31,22 +32,23 @@ def recompute(path: Path) -> tuple[dict[str, Summary], bool]:
     """The results for each kind of participant, and whether they match the archived ones."""
     try:
         with zipfile.ZipFile(path) as archive:
-            ledger = _Reader(archive).ledger()
+            trials = _Reader(archive).trials()
             archived = from_json(archive.read("results.json"))
     except (zipfile.BadZipFile, KeyError) as error:
         raise ValueError(f"{path} is not a whole pixelguess archive: {error}") from error
-    ledger.play_machines()
-    summaries = {kind: ledger.summary(kind) for kind in KINDS}
+    trials.play_predictors()
+    summaries = trials.summaries()
     return summaries, agrees(archived, {k: s.model_dump() for k, s in summaries.items()})
 
 
 def agrees(archived: Any, fresh: Any) -> bool:
     """Equal but for rounding and for fields added since.
 
-    The learned predictor is left out, because another processor can break its near ties otherwise.
+    A predictor that is not `exact` is left out: another processor can break its ties otherwise.
     """
     if isinstance(archived, dict) and isinstance(fresh, dict):
-        return all(agrees(archived[key], fresh.get(key)) for key in archived.keys() - {"learned"})
+        inexact = {name for name, predictor in PREDICTORS.items() if not predictor.exact}
+        return all(agrees(archived[key], fresh.get(key)) for key in archived.keys() - inexact)
     if isinstance(archived, list) and isinstance(fresh, list):
         return len(archived) == len(fresh) and all(map(agrees, archived, fresh))
     if isinstance(archived, float) and isinstance(fresh, int | float):
@@ -58,7 +60,7 @@ class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._verify()
-        self._protocol = Protocol.model_validate_json(archive.read("protocol.json"))
+        self._protocol = Protocol.stored(from_json(archive.read("protocol.json")))
 
     def _verify(self) -> None:
         for line in self._archive.read(CHECKSUMS).decode().splitlines():
@@ -86,20 +88,20 @@ class _Reader:
             pictures[id] = StudyPicture(levels, greys, bits, id, row["name"], row["origin"])
         return assemble(0, self._protocol, [pictures[id] for id in self._protocol.pictures])
 
-    def ledger(self) -> Ledger:
-        study, entries = self._study(), {}
+    def trials(self) -> StudyTrials:
+        study, runs = self._study(), {}
         people = {row["participant"]: row for row in self._rows("participants")}
         for id, rows in groupby(self._rows("blocks"), itemgetter("participant")):
             blocks, person = list(rows), people[id]
             seeds = [(int(b["cell"]), bytes.fromhex(b["mask_seed"][2:])) for b in blocks]
             run = Run(study, int(id), bytes.fromhex(blocks[0]["run_seed"][2:]), seeds)
-            override = person["excluded"] == "True" if person["overridden"] == "True" else None
-            entries[int(id)] = Entry(run, person["kind"], RunTally(int(id)), override)
+            decision = person["excluded"] == "True" if person["overridden"] == "True" else None
+            runs[int(id)] = PlayedRun(run, person["kind"], RunTally(int(id)), decision)
         for id, rows in groupby(self._rows("guesses"), itemgetter("participant")):
-            entry = entries[int(id)]
-            entry.tally = tallies.extend(entry.tally, entry.run, _judged(entry.run, rows))
-            review(entry.tally, entry.run)
-        return Ledger(study, entries)
+            played = runs[int(id)]
+            played.tally = tallies.extend(played.tally, played.run, _judged(played.run, rows))
+            review(played.tally, played.run)
+        return StudyTrials(study, runs)
 
 
 def _judged(run: Run, rows: Iterator[dict[str, str]]) -> Iterator[tuple[Any, ...]]:

@@ -13,8 +13,9 @@ from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.engine import snapshot
 from pixelguess.database.tables import Study
-from pixelguess.exports import tables
+from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
+from pixelguess.results.loading import current_summaries
 from pixelguess.results.refresh import stored_results
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import load
@@ -39,8 +40,12 @@ def _saved_as(study: Study, name: str) -> dict[str, str]:
 def export_results(account: Researcher, session: Database, study: ViewedStudy) -> CsvStream:
     """A row for each cell. Simulated participants have rows of their own, marked `simulated`."""
     audit.record(session, account, "exported", "results.csv", study.id)
-    body = tables.results(*(stored_results(session, study, kind) for kind in (False, True)))
-    return CsvStream([tables.header("results"), body], headers=_saved_as(study, "results.csv"))
+    stored = [stored_results(session, study, simulated) for simulated in (False, True)]
+    # A file cannot say that the worker has yet to get to this study.
+    worked_out = all(results.computed_at for results in stored)
+    summaries = stored if worked_out else current_summaries(session, load(session, study)).values()
+    body = tables.results(*summaries)
+    return CsvStream([csv_text.header("results"), body], headers=_saved_as(study, "results.csv"))
 
 
 @router.get("/{table}.csv", response_class=CsvStream)
@@ -61,7 +66,7 @@ def export_table(
         return tables.BY_PARTICIPANT[table](session, loaded, part)
 
     async def stream() -> AsyncIterator[str]:
-        yield tables.header(table)
+        yield csv_text.header(table)
         for part in parts:
             yield await in_transaction(request, partial(rows, part), crowd=False)
 

@@ -1,11 +1,7 @@
 """The exported tables as CSV text, a few participants at a time, so that memory stays flat."""
 
-import csv
-import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,42 +10,21 @@ from sqlmodel import Session, col, select
 from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Guess, Participant
 from pixelguess.exports import columns
-from pixelguess.games.moves import COST
+from pixelguess.exports.csv_text import lines, records
 from pixelguess.participants import listing
+from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
-from pixelguess.results.ledger import Entry, Ledger
-from pixelguess.results.machines import COSTS, TRIAL
+from pixelguess.results.loading import current_trials
+from pixelguess.results.predictions import stored_columns
 from pixelguess.results.result_schema import Summary
-from pixelguess.science.predictors import PREDICTORS
-from pixelguess.studies.edition import LoadedStudy
+from pixelguess.results.study_trials import StudyTrials
+from pixelguess.results.trial_table import LeftOut, TrialTable
+from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 TRIALS_IN_A_PART = 10_000
-_BY_MACHINE = ["known", *PREDICTORS, *COSTS.values()]
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 Part = Sequence[int]
 Table = Callable[[Session, LoadedStudy, Part], str]
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        value = ("; " if value and isinstance(value[0], str) else " ").join(map(str, value))
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return f"'{value}"  # so that a spreadsheet takes it as text
-    return value
-
-
-def lines(rows: Iterable[Iterable[Any]]) -> str:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(map(_cell, r) for r in rows)
-    return text.getvalue()
-
-
-def records(table: str, rows: Iterable[Mapping[str, Any]]) -> str:
-    return lines(map(row.get, columns.TABLES[table]) for row in rows)
-
-
-def header(table: str) -> str:
-    return lines([columns.TABLES[table]])
 
 
 def parts(session: Session, study: LoadedStudy) -> list[Part]:
@@ -61,22 +36,31 @@ def parts(session: Session, study: LoadedStudy) -> list[Part]:
     return [ids[start : start + step] for start in range(0, len(ids), step)]
 
 
-def _ledger(session: Session, study: LoadedStudy, part: Part) -> Ledger:
-    return Ledger.current(session, study, col(Participant.id).in_(part))
+def _trials_of(session: Session, study: LoadedStudy, part: Part) -> StudyTrials:
+    return current_trials(session, study, col(Participant.id).in_(part))
 
 
-def _trial_starts(entry: Entry) -> list[str]:
-    """The columns that a trial's row and its guesses' rows begin with, for each trial in turn."""
-    run, who = entry.run, (entry.run.participant, entry.kind == "simulated", entry.excluded)
-    starts, catch_numbers = list[str](), set(run.catch_numbers)
-    for block in run.blocks:
-        cell = lines([(*who, block.number, block.cell.picture.id, block.cell.condition.name)])[:-1]
-        for x, y, truth in map(block.cell.board.target, block.targets.tolist()):
-            starts.append(f"{cell},{len(starts) + 1},False,{x},{y},{truth},")
-            while len(starts) + 1 in catch_numbers:
-                catch = run.trial(len(starts) + 1)
-                starts.append(f"{cell},{catch.number},True,{catch.x},{catch.y},{catch.truth},")
-    return starts
+def _column(study: LoadedStudy, table: TrialTable, name: str) -> Iterable[str]:
+    """One exported column of the trial table, as text."""
+    of_cell: dict[str, Callable[[StudyCell], object]] = {
+        "picture": lambda cell: cell.picture.id,
+        "condition": lambda cell: cell.condition.name,
+    }
+    if name in of_cell:
+        cells = table["cell"].tolist()
+        texts = {id: lines([[of_cell[name](study.cells[id])]])[:-1] for id in set(cells)}
+        return map(texts.__getitem__, cells)
+    derived = {"catch": table["left_out"] == LeftOut.CATCH, "counted": table.counts}
+    distinct, places = np.unique(
+        derived[name] if name in derived else table[name], return_inverse=True
+    )
+    blank = stored.blank if (stored := stored_columns().get(name)) else None
+    shown = ["" if value == blank or value != value else str(value) for value in distinct.tolist()]
+    return map(shown.__getitem__, places.tolist())
+
+
+def _rows(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> Iterable[str]:
+    return map(",".join, zip(*(_column(study, table, name) for name in names), strict=True))
 
 
 @lru_cache(maxsize=4096)
@@ -85,58 +69,37 @@ def _display(facts: tuple[Any, ...]) -> str:
 
 
 def guesses(session: Session, study: LoadedStudy, part: Part) -> str:
-    """Written by hand, for speed: nothing in a guess's own columns needs quoting."""
-    entries, guess = _ledger(session, study, part).entries, table_of(Guess).c
-    names = list(columns.GUESSES)
-    own = [guess[name] for name in names[names.index("attempt") :]]
+    """Each row is its trial's columns and then its own, none of which needs quoting."""
+    table, guess = _trials_of(session, study, part).table(), table_of(Guess).c
+    keys = zip(table["participant"].tolist(), table["trial"].tolist(), strict=True)
+    starts = dict(zip(keys, _rows(study, table, columns.TRIAL), strict=True))
+    own = [guess[name] for name in columns.GUESSES if name not in columns.TRIAL]
     query = select(guess.participant_id, guess.trial).add_columns(*own)
-    query = query.where(guess.participant_id.in_(entries))
-    rows = session.connection().execute(query.order_by(*table_of(Guess).primary_key))
+    query = query.where(guess.participant_id.in_(part)).order_by(*table_of(Guess).primary_key)
     text = []
-    for participant, made in groupby(rows.all(), itemgetter(0)):
-        starts = _trial_starts(entries[participant])
-        for row in made:
-            trial, attempt, level, stakes, correct, elapsed, at = row[1:8]
+    for row in session.connection().execute(query).all():
+        if start := starts.get(row[:2]):  # or else the trial was begun only this moment
+            attempt, level, stakes, correct, elapsed, at = row[2:8]
             text.append(
-                f"{starts[trial - 1]}{attempt},{level},{stakes or ''},{correct},"
+                f"{start},{attempt},{level},{stakes or ''},{correct},"
                 f"{'' if elapsed is None else elapsed},{at:.3f},{_display(row[8:])}"
             )
     return "".join(text)
 
 
 def trials(session: Session, study: LoadedStudy, part: Part) -> str:
-    ledger = _ledger(session, study, part)
-    ledger.read_machines(session, col(Participant.id).in_(part))
-    ledger.play_machines()
-    return "".join(line for entry in ledger.entries.values() for line in _trial_lines(entry))
-
-
-def _trial_lines(entry: Entry) -> Iterator[str]:
-    tally, starts = entry.tally, _trial_starts(entry)
-    machines = {
-        block: np.frombuffer(played, TRIAL)[_BY_MACHINE].tolist()
-        for block, played in entry.machines.items()
-    }
-    unknown, costs = [""] * len(_BY_MACHINE), iter(np.frombuffer(tally.costs, COST).tolist())
-    counting = {b.cell for b in entry.blocks() if b.guess_counts and not b.excluded}
-    for number, count in enumerate([*tally.guess_counts, tally.unsolved_guesses], 1):
-        if count:
-            block, index = entry.run.locate(number)
-            played = machines.get(block.number)
-            known, *counts = played[index] if played and index is not None else unknown
-            solved, by_machine = number <= tally.solved, ",".join(map(str, counts))
-            counted = solved and index is not None and block.cell.id in counting
-            cost = next(costs) if block.cell.move.gives_probabilities and index is not None else ""
-            yield f"{starts[number - 1]}{known},{count},{solved},{counted},{cost},{by_machine}\n"
+    played = _trials_of(session, study, part)
+    played.play_predictors()
+    return "".join(f"{row}\n" for row in _rows(study, played.table(), columns.tables()["trials"]))
 
 
 def participants(session: Session, study: LoadedStudy, part: Part) -> str:
-    entries = _ledger(session, study, part).entries
+    runs = _trials_of(session, study, part).runs
     rows = []
     for person, _, stage in session.exec(
         listing.everyone(study).where(col(Participant.id).in_(part))
     ):
-        tally = entries[person.id].tally if person.id in entries else RunTally(person.id)
+        tally = runs[person.id].tally if person.id in runs else RunTally(person.id)
         info = listing.with_tally(person, tally, stage).model_dump(mode="json")
         rows.append(info | {"simulated": person.kind == "simulated"})
     return records("participants", rows)
@@ -144,7 +107,7 @@ def participants(session: Session, study: LoadedStudy, part: Part) -> str:
 
 def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
     places = {id: place for place, id in enumerate(study.cells)}
-    entries = Ledger.stored(session, study, col(Participant.id).in_(part)).entries
+    runs = load_runs(session, study, col(Participant.id).in_(part))
     return records(
         "blocks",
         (
@@ -154,11 +117,11 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
                 "picture": block.cell.picture.id,
                 "condition": block.cell.condition.name,
                 "cell": places[block.cell.id],
-                "mask_seed": f"0x{block.mask.seed.hex()}",
-                "run_seed": f"0x{entry.run.seed.hex()}",
+                "mask_seed": f"0x{block.seed.hex()}",
+                "run_seed": f"0x{run.seed.hex()}",
             }
-            for id, entry in entries.items()
-            for block in entry.run.blocks
+            for id, run in runs.items()
+            for block in run.blocks
         ),
     )
 

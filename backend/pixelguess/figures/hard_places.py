@@ -10,9 +10,8 @@ from PIL import Image, ImageDraw, ImageFont
 from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Block, Participant
-from pixelguess.results.ledger import Ledger
-from pixelguess.results.machines import TRIAL
-from pixelguess.results.refresh import KINDS
+from pixelguess.results.loading import stored_trials
+from pixelguess.results.study_trials import KINDS
 from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
@@ -31,26 +30,15 @@ def solved_trials(
     session: Session, study: LoadedStudy, cells: Sequence[StudyCell], simulated: bool
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     """The target and the guess count of each trial that counts in some cells of one picture."""
-    ids = {cell.id: cell for cell in cells}
-    players = select(Block.participant_id).where(col(Block.cell_id).in_(ids))
+    sides = {cell.id: cell.board.side for cell in cells}
+    players = select(Block.participant_id).where(col(Block.cell_id).in_(sides))
     ours = (col(Participant.kind) == KINDS[simulated]) & col(Participant.id).in_(players)
-    ledger = Ledger.stored(session, study, ours)
-    ledger.read_machines(session, ours)
-    pixels, guess_counts = [np.empty(0, np.uint32)], bytearray()
-    for entry in ledger.entries.values():
-        for block in entry.blocks():
-            if block.cell in ids and block.machine and not block.excluded:
-                trials = np.frombuffer(block.machine, TRIAL, len(block.guess_counts))
-                pixels.append(_middles(ids[block.cell], trials["target"]))
-                guess_counts += block.guess_counts
-    return np.concatenate(pixels), np.frombuffer(guess_counts, np.uint8)
-
-
-def _middles(cell: StudyCell, targets: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """The pixel in the middle of each target, since a coefficient covers several."""
-    size, across = cell.picture.size, len(cell.board.levels)
-    row, column = ((2 * at + 1) * size // (2 * across) for at in np.divmod(targets, across))
-    return np.asarray(row * size + column, np.uint32)
+    table = stored_trials(session, study, ours).table().counted()
+    table = table.where(np.isin(table["cell"], list(sides)))
+    # A coefficient covers several pixels, and is marked in the middle of them.
+    half = np.array([sides[id] // 2 for id in table["cell"].tolist()], np.uint32)
+    middles = (table["y"] + half) * cells[0].picture.size + table["x"] + half
+    return middles.astype(np.uint32), table["guess_count"]
 
 
 def mean_guesses(

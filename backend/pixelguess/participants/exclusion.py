@@ -11,6 +11,11 @@ FAILED_CATCH_TRIALS = "failed catch trials"
 TOO_GOOD = "impossibly good on hard pixels"
 
 
+def is_excluded(decision: bool | None, broken_rule: str | None) -> bool:
+    """The rules' verdict, unless a researcher has decided. `assignment.EXCLUDED` is this in SQL."""
+    return broken_rule is not None if decision is None else decision
+
+
 def review(tally: RunTally, run: Run, since: int = 0) -> None:
     """Set the verdict of a tally that was last reviewed at `since` solved trials."""
     design = run.study.protocol

@@ -8,6 +8,7 @@ from sqlalchemy import case
 from sqlmodel import Session, col, func, select
 
 from pixelguess.database.tables import ExitCount, Participant, Study, Tally
+from pixelguess.participants.exclusion import is_excluded
 from pixelguess.play.assignment import EXCLUDED, still_active, usable_blocks
 from pixelguess.play.enrolment import Kind
 from pixelguess.play.tallies import RunTally
@@ -90,7 +91,7 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
         solved_trials=tally.solved,
         guesses=tally.moves + tally.unsolved_guesses,
         points=tally.points,
-        excluded=tally.excludes(participant.excluded_by_researcher),
+        excluded=is_excluded(participant.excluded_by_researcher, tally.excluded_by_rule),
         exclusion_reason=participant.researcher_reason if overridden else tally.excluded_by_rule,
         overridden=overridden,
         flags=tally.flags(),

@@ -1,7 +1,7 @@
 """One participant's trials, in order. All of it follows from stored seeds and never changes."""
 
 import hashlib
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -44,6 +44,10 @@ class RunBlock:
         return replace(self._mask)
 
     @property
+    def seed(self) -> bytes:
+        return self._mask.seed
+
+    @property
     def targets(self) -> NDArray[np.int64]:
         return self._mask.targets
 
@@ -77,13 +81,28 @@ class Run:
         draws = hashlib.shake_256(b"catch places" + self.seed).digest(count)
         return [2 + k + (256 * k + draw) * gaps // (256 * count) for k, draw in enumerate(draws)]
 
+    @cached_property
+    def _block_starts(self) -> list[int]:
+        """Each block's first trial, then the run's end. A catch trial joins the block before it."""
+        scored_before = [number - 1 - place for place, number in enumerate(self.catch_numbers)]
+        later = range(self._per_block, len(self.plan) * self._per_block + 1, self._per_block)
+        return [1, *(1 + scored + bisect_right(scored_before, scored) for scored in later)]
+
+    def block_of(self, number: int) -> int:
+        return bisect_right(self._block_starts, number)
+
+    def trials_of(self, block: int) -> range:
+        return range(self._block_starts[block - 1], self._block_starts[block])
+
     def locate(self, number: int) -> tuple[RunBlock, int | None]:
-        """A trial's block and its index there. A catch trial joins the block before it."""
-        caught = bisect_left(self.catch_numbers, number)
-        scored = number - 1 - caught
+        """A trial's block, and its index there unless it is a catch trial."""
+        block, caught = (
+            self.blocks[self.block_of(number) - 1],
+            bisect_left(self.catch_numbers, number),
+        )
         if self.catch_numbers[caught : caught + 1] == [number]:
-            return self.blocks[(scored - 1) // self._per_block], None
-        return self.blocks[scored // self._per_block], scored % self._per_block
+            return block, None
+        return block, (number - 1 - caught) % self._per_block
 
     def trial(self, number: int) -> Trial:
         block, index = self.locate(number)

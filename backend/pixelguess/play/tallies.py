@@ -14,6 +14,8 @@ from pixelguess.games.moves import stakes_of
 from pixelguess.play.run import Run
 from pixelguess.science.players import quality
 
+# Raise it whenever what a tally holds changes. The worker then tallies every run again.
+VERSION = 1
 HASTY_MS = 250
 Row = Sequence[Any]
 _UNTALLIED = """
@@ -25,7 +27,7 @@ ORDER BY guess.participant_id, trial, attempt
 
 @dataclass(slots=True)
 class RunTally:
-    """A run's solved trials. `levels` has a byte for each guess, `guess_counts` for each trial.
+    """`levels` has a byte for each guess, and `guess_counts` one for each solved trial.
 
     A bet stands there as its ranking of the levels. Each scored one also has an entry in `costs`.
     `moves` counts what was really sent.
@@ -47,10 +49,6 @@ class RunTally:
 
     def guess_lists(self) -> list[bytes]:
         return [self.levels[a:b] for a, b in pairwise(accumulate(self.guess_counts, initial=0))]
-
-    def excludes(self, override: bool | None) -> bool:
-        """The rules' verdict, unless a researcher has decided."""
-        return self.excluded_by_rule is not None if override is None else override
 
     def flags(self) -> list[str]:
         """Things worth a look. None of them excludes."""
@@ -75,11 +73,11 @@ def untallied(session: Session, tallies: Iterable[RunTally]) -> Iterator[tuple[i
 
 def extend(before: RunTally, run: Run, guesses: Iterable[Row]) -> RunTally:
     """Add guesses, each (trial, level, stakes, ends_trial, elapsed_ms, away_ms, resumed)."""
-    tally = replace(before, unsolved_guesses=0)
+    tally = replace(before, levels=before.levels[: sum(before.guess_counts)], unsolved_guesses=0)
     for number, made in groupby(guesses, itemgetter(0)):
         _, levels, staked, ends, elapsed, away, resumed = zip(*made, strict=True)
         if not ends[-1]:
-            tally.unsolved_guesses = len(levels)
+            tally.levels, tally.unsolved_guesses = tally.levels + bytes(levels), len(levels)
             break
         trial, stakes = run.trial(number), stakes_of(staked[-1])
         ranking = trial.move.ranking(levels, stakes, trial.truth)

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from pixelguess.database.tables import Participant, Study, Tally
 from pixelguess.participants import listing
-from pixelguess.results.refresh import KINDS
+from pixelguess.results.study_trials import KINDS
 from pixelguess.studies.edition import load
 
 BY_RESEARCHER = "the researchers’ decision"

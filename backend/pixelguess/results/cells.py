@@ -1,7 +1,6 @@
-"""One cell's results, from its played blocks."""
+"""One cell's results, from its rows of the trial table."""
 
 import threading
-from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
@@ -10,44 +9,53 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from pixelguess.games import Board
-from pixelguess.games.moves import COST
-from pixelguess.results.machines import COSTS
-from pixelguess.results.result_schema import CellResult, MachineResult, PanelResult, WithExcluded
-from pixelguess.results.trials import PlayedBlock, Trials, full_panels, panel_bounds
+from pixelguess.results.panels import panel_result
+from pixelguess.results.predictions import KNOWN, cost_to, guesses_by
+from pixelguess.results.result_schema import CellResult, MachineResult, WithExcluded
+from pixelguess.results.trial_table import LeftOut, TrialTable
 from pixelguess.science.bounds.assisted import Scores, assisted, pixel_scores
+from pixelguess.science.bounds.jackknife import Sampling
 from pixelguess.science.bounds.precision import Variance, least_precise
 from pixelguess.science.bounds.shannon import Histograms, cross_entropy
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
 from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors.view import Predictor
 from pixelguess.studies.edition import StudyCell, StudyPicture
 
-CACHED_CELLS, CACHED_SCORE_BYTES = 5000, 2**27
+CACHED_SCORE_BYTES = 2**27
 
 
-# Keyed by the blocks' hash, because keeping the blocks would keep every version of the data.
-@cached(LRUCache(CACHED_CELLS), lambda cell, blocks: (cell, hash((*blocks,))), threading.Lock())
-def cell_result(cell: StudyCell, blocks: Sequence[PlayedBlock]) -> CellResult:
-    bits = cell.picture.bits
-    everyone = [block for block in blocks if block.guess_counts]
-    usable = [block for block in everyone if not block.excluded]
+class Sample:
+    """Some trials, at least one, with what every estimate from them shares."""
+
+    def __init__(self, table: TrialTable, bits: int) -> None:
+        self.table, self.bits = table, bits
+        self.sampling: Sampling = table.sampling()
+        self.people = Histograms.of(table["guess_count"], self.sampling, bits)
+
+    def where(self, chosen: Any) -> "Sample":
+        return self if chosen.all() else Sample(self.table.where(chosen), self.bits)
+
+
+def cell_result(cell: StudyCell, table: TrialTable) -> CellResult:
+    bits, reason = cell.picture.bits, table["left_out"]
+    unfinished = (reason == LeftOut.UNSOLVED) | (reason == LeftOut.PARTIAL_BLOCK)
     fields: dict[str, Any] = {
         "picture": cell.picture.id,
         "condition": cell.condition.name,
         "quantity": cell.board.quantity,
         "bits": bits,
-        "unfinished_trials": sum(block.unfinished for block in blocks if not block.excluded),
+        "unfinished_trials": np.count_nonzero(unfinished & ~table["excluded"]),
         "histogram": [0] * 2**bits,
         **_picture_measures(cell.picture),
     }
-    if usable:
-        trials = Trials(usable, bits)
-        fields |= _people(cell, trials) | _machines(trials)
-    if len(everyone) > len(usable):
-        fields["with_excluded"] = _with_excluded(Trials(everyone, bits))
-    elif usable:
-        fields["with_excluded"] = {name: fields[name] for name in WithExcluded.model_fields}
-    if cell.condition.panel > 1 and (panels := full_panels(usable, cell.condition.panel)):
-        fields["panel"] = PanelResult(panels=len(panels), **vars(panel_bounds(panels, bits)))
+    if scored := table.where(reason <= LeftOut.EXCLUDED):
+        everyone = Sample(scored, bits)
+        fields["with_excluded"] = _with_excluded(everyone)
+        if scored.counts.any():
+            counted = everyone.where(scored.counts)
+            fields |= _people(cell, counted) | _machines(counted)
+            fields["panel"] = panel_result(counted.table, cell.condition.panel, bits)
     return CellResult.model_validate(fields)
 
 
@@ -68,45 +76,48 @@ def _scores(board: Board) -> Scores:
     return pixel_scores(board.levels, board.bits)
 
 
-def _people(cell: StudyCell, trials: Trials) -> dict[str, Any]:
-    costs = np.frombuffer(b"".join(block.costs for block in trials.blocks), COST)
-    scores = _scores(cell.board).take(trials.targets(), axis=0)
-    estimate = assisted(trials.histograms.upper, trials.sampling, scores)
-    return vars(trials.histograms.bounds()) | {
-        "participants": trials.participants,
-        "upper_assisted": trials.histograms.upper_interval(estimate),
-        "variance": Variance.of(least_precise(estimate, costs, trials.sampling), trials.sampling),
-        "cross_entropy": cross_entropy(costs, trials.sampling, trials.bits) if costs.size else None,
+def _people(cell: StudyCell, sample: Sample) -> dict[str, Any]:
+    table, sampling, people = sample.table, sample.sampling, sample.people
+    costs = table["bet_cost"] if cell.move.gives_probabilities else np.empty(0)
+    estimate = assisted(people.upper, sampling, _scores(cell.board).take(table["target"], axis=0))
+    return vars(people.bounds()) | {
+        "participants": len(table.participants()),
+        "upper_assisted": people.upper_interval(estimate),
+        "variance": Variance.of(least_precise(estimate, costs, sampling), sampling),
+        "cross_entropy": cross_entropy(costs, sampling, sample.bits) if costs.size else None,
     }
 
 
-def _with_excluded(trials: Trials) -> WithExcluded:
+def _with_excluded(sample: Sample) -> WithExcluded:
     return WithExcluded(
-        participants=trials.participants,
-        trials=len(trials.guess_counts),
-        upper=trials.histograms.upper_interval(trials.histograms.upper),
+        participants=len(sample.table.participants()),
+        trials=len(sample.table),
+        upper=sample.people.upper_interval(sample.people.upper),
     )
 
 
-def _machines(trials: Trials) -> dict[str, Any]:
-    """On the blocks that the predictors have played so far."""
-    if not (played := [block for block in trials.blocks if block.machine]):
-        return {}
-    people = trials if len(played) == len(trials.blocks) else Trials(played, trials.bits)
-    records, results = people.machine(), {}
-    for name in PREDICTORS:
-        results[name] = _against(people, Histograms.of(records[name], people.sampling, people.bits))
-        if name in COSTS:
-            costs = records[COSTS[name]]
-            results[name].cross_entropy = cross_entropy(costs, people.sampling, people.bits)
-    return {"known_pixels": records["known"].mean(), "predictors": results}
+def _machines(sample: Sample) -> dict[str, Any]:
+    """Each predictor on the blocks that it has played so far."""
+    results, shared = {}, dict[bytes, Sample]()
+    for name, predictor in PREDICTORS.items():
+        if (played := sample.table[guesses_by(name)] > 0).any():
+            if (same := played.tobytes()) not in shared:
+                shared[same] = sample.where(played)
+            results[name] = _against(shared[same], predictor)
+    known = sample.table[KNOWN][sample.table[KNOWN] >= 0]
+    return {"known_pixels": known.mean() if known.size else None, "predictors": results}
 
 
-def _against(people: Trials, machine: Histograms) -> MachineResult:
-    return MachineResult(
+def _against(sample: Sample, predictor: Predictor) -> MachineResult:
+    table, sampling, name = sample.table, sample.sampling, predictor.name
+    machine = Histograms.of(table[guesses_by(name)], sampling, sample.bits)
+    result = MachineResult(
         histogram=machine.pooled.tolist(),
         upper=machine.upper_interval(machine.upper),
         upper_plugin=float(entropy(machine.pooled)),
         mean_guesses=machine.mean_guesses(),
-        difference=people.histograms.minus(machine),
+        difference=sample.people.minus(machine),
     )
+    if predictor.gives_probabilities:
+        result.cross_entropy = cross_entropy(table[cost_to(name)], sampling, sample.bits)
+    return result

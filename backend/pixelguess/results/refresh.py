@@ -15,35 +15,49 @@ from sqlalchemy import Engine, tuple_
 from sqlmodel import Session, SQLModel, func, select
 
 from pixelguess.database.engine import table_of, transaction, upsert
-from pixelguess.database.tables import MachinePlay, Result, Study, Tally
-from pixelguess.results.ledger import Ledger
+from pixelguess.database.tables import BlockColumn, Result, Study, Tally
+from pixelguess.play import tallies
+from pixelguess.results import loading
+from pixelguess.results.predictions import stored_columns
 from pixelguess.results.result_schema import Results
 from pixelguess.results.stopping import close_if_precise
-from pixelguess.results.summary import summarise
+from pixelguess.results.study_trials import KINDS, StudyTrials
 from pixelguess.studies.edition import LoadedStudy, load
 
-KINDS = ("person", "simulated")
+# Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
+METHODS = 1
 # After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
 MACHINE_SECONDS = 0.5
-# A ledger is kept from one job to the next, but only once all that it holds has been saved.
-_ledgers: TTLCache[LoadedStudy, Ledger] = TTLCache(32, ttl=600)
+# A trial table is kept from one job to the next, but only once all that it holds has been saved.
+_tables: TTLCache[tuple[LoadedStudy, str], StudyTrials] = TTLCache(32, ttl=600)
 _lock = threading.Lock()
+
+
+def version() -> str:
+    """Names all that results are worked out by."""
+    columns = (f"{name} {column.version}" for name, column in stored_columns().items())
+    return ", ".join([f"methods {METHODS}", f"tallies {tallies.VERSION}", *columns])
 
 
 def stale_studies(session: Session) -> Sequence[int]:
     current = select(func.count()).where(
-        Result.study_id == Study.id, Result.revision == Study.revision, Result.complete
+        Result.study_id == Study.id,
+        Result.revision == Study.revision,
+        Result.version == version(),
+        Result.complete,
     )
     behind = current.scalar_subquery() < len(KINDS)
     return session.exec(select(Study.id).where(Study.revision > 0, behind)).all()
 
 
 def stored_results(session: Session, study: Study, simulated: bool) -> Results:
-    if row := session.get(Result, (study.id, KINDS[simulated])):
+    """Results of another version may be wrong, so there are none until the worker has been."""
+    row = session.get(Result, (study.id, KINDS[simulated]))
+    if row and row.version == version():
         current = row.complete and row.revision >= study.revision
         facts = {"up_to_date": current, "computed_at": row.computed_at}
         return Results(**from_json(row.body), **facts, simulated=simulated)
-    empty = dict(summarise(load(session, study), []))
+    empty = dict(StudyTrials(load(session, study)).summary(KINDS[simulated]))
     return Results(**empty, up_to_date=study.revision == 0, computed_at=None, simulated=simulated)
 
 
@@ -52,37 +66,34 @@ def refresh(engine: Engine, study_id: int) -> None:
         # The revision is read first, so the results reflect at least that much.
         if not (study := session.get(Study, study_id)):
             return
-        loaded = load(session, study)
+        key = load(session, study), version()
         with _lock:
-            ledger = _ledgers.pop(loaded, None) or Ledger(loaded, {})
-        ledger.read_roster(session)
-        changed = ledger.read_new_guesses(session)
-    _save(engine, Tally, list(map(asdict, changed)), newer_by=("solved", "unsolved_guesses"))
-    played, complete = ledger.play_machines(MACHINE_SECONDS)
-    _save(engine, MachinePlay, played, newer_by=("block",))
-    summaries = {kind: ledger.summary(kind) for kind in KINDS}
+            trials = _tables.pop(key, None) or StudyTrials(key[0])
+        loading.read_participants(session, trials)
+        changed = loading.read_new_guesses(session, trials)
+    stamp: dict[str, Any] = {"version": tallies.VERSION, "revision": study.revision}
+    progress = "solved", "unsolved_guesses", "revision"
+    _save(engine, Tally, [asdict(tally) | stamp for tally in changed], newer_by=progress)
+    columns, complete = trials.play_predictors(MACHINE_SECONDS)
+    _save(engine, BlockColumn, columns, newer_by=("block",))
+    summaries = trials.summaries()
     # Closing comes first: once the results are saved, a killed job would not be run again.
-    if margin := ledger.study.protocol.stop_at_margin:
+    if margin := trials.study.protocol.stop_at_margin:
         close_if_precise(engine, study, margin, summaries["person"])
+    stamp = {"version": version(), "revision": study.revision, "complete": complete}
     results = [
-        Result(
-            study_id=study_id,
-            kind=kind,
-            revision=study.revision,
-            complete=complete,
-            body=summaries[kind].model_dump_json(),
-        ).model_dump()
-        for kind in KINDS
+        Result(study_id=study_id, kind=kind, body=summary.model_dump_json(), **stamp).model_dump()
+        for kind, summary in summaries.items()
     ]
     _save(engine, Result, results, newer_by=("revision", "complete"))
     with _lock:
-        _ledgers[loaded] = ledger
+        _tables[key] = trials
 
 
 def _save(
     engine: Engine, model: type[SQLModel], rows: list[dict[str, Any]], newer_by: Sequence[str]
 ) -> None:
-    """Insert rows, replacing only those that are older by the given columns."""
+    """Insert rows, replacing those of another version, and those no newer by the given columns."""
     if not rows:
         return
     table = table_of(model)
@@ -92,6 +103,6 @@ def _save(
         statement = insert.on_conflict_do_update(
             index_elements=table.primary_key,
             set_={c.name: insert.excluded[c.name] for c in table.c if not c.primary_key},
-            where=tuple_(*new) > tuple_(*old),
+            where=(insert.excluded.version != table.c.version) | (tuple_(*new) >= tuple_(*old)),
         )
         session.connection().execute(statement, rows)

@@ -135,6 +135,7 @@ class EntropyRate(BaseModel):
 
 
 class Summary(BaseModel):
+    participants: int = Field(0, description="Those who gave at least one trial that counts")
     cells: list[CellResult]
     conditions: list[ConditionResult]
     entropy_rate: EntropyRate | None = Field(

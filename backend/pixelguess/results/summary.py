@@ -1,11 +1,10 @@
-"""From played blocks to a study's results. No database is involved."""
+"""From the cells' results to those of conditions and of sweeps."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from pixelguess.games import BOARDS
 from pixelguess.games.condition import Condition
-from pixelguess.results.cells import cell_result
 from pixelguess.results.result_schema import (
     CellResult,
     ConditionResult,
@@ -14,7 +13,6 @@ from pixelguess.results.result_schema import (
     PictureRate,
     Summary,
 )
-from pixelguess.results.trials import PlayedBlock
 from pixelguess.science.bounds.shannon import Interval, mean_and_error
 from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.predictors import PREDICTORS
@@ -30,14 +28,15 @@ _AVERAGED = [
 ]
 
 
-def summarise(study: LoadedStudy, blocks: Iterable[PlayedBlock]) -> Summary:
-    by_cell: dict[int, list[PlayedBlock]] = {id: [] for id in study.cells}
-    for block in blocks:
-        by_cell[block.cell].append(block)
-    by_id = {id: cell_result(cell, by_cell[id]) for id, cell in study.cells.items()}
+def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], participants: int) -> Summary:
     cells = list(by_id.values())
     conditions = [_condition_result(condition, cells) for condition in study.protocol.conditions]
-    return Summary(cells=cells, conditions=conditions, entropy_rate=_entropy_rate(study, by_id))
+    return Summary(
+        participants=participants,
+        cells=cells,
+        conditions=conditions,
+        entropy_rate=_entropy_rate(study, by_id),
+    )
 
 
 def _mean(values: Iterable[Interval | float | None]) -> Mean | None:
@@ -54,7 +53,10 @@ def _condition_result(condition: Condition, cells: Sequence[CellResult]) -> Cond
     by_guess_count = zip_longest(*(cell.histogram for cell in played), fillvalue=0)
 
     def by_predictor(field: str) -> dict[str, Mean]:
-        means = {name: _mean(getattr(m[name], field) for m in machines) for name in PREDICTORS}
+        means = {
+            name: _mean(getattr(m[name], field) for m in machines if name in m)
+            for name in PREDICTORS
+        }
         return {name: mean for name, mean in means.items() if mean}
 
     return ConditionResult.model_validate(

@@ -153,7 +153,7 @@ def assemble(
 
 
 def protocol_of(session: Session, study: Study) -> Protocol:
-    return Protocol.model_validate(session.get_one(Edition, (study.id, study.edition)).protocol)
+    return Protocol.stored(session.get_one(Edition, (study.id, study.edition)).protocol)
 
 
 def _bytes_held(study: LoadedStudy) -> int:

@@ -1,6 +1,6 @@
 """What a researcher specifies. The descriptions are the editor's help and the API's."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
@@ -15,6 +15,10 @@ SLUG = shaped(r"^[a-z0-9][a-z0-9_-]{0,62}$", "up to 63 of a-z, 0-9, - and _")
 _LANGUAGE = shaped(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$", "a tag such as de or pt-BR")
 MOST_CELLS, MOST_TRIALS_IN_A_RUN = 2000, 20_000
 Margin = Annotated[float, Field(ge=0.005, le=2)]
+# For protocols stored by an earlier release: how studies behaved before each later field was added,
+# and the present key of each text that has been renamed.
+BEFORE_THEY_EXISTED: dict[str, Any] = {}
+RENAMED_TEXTS: dict[str, str] = {}
 
 
 class Design(BaseModel, extra="forbid"):
@@ -97,9 +101,23 @@ class Protocol(Design):
     )
     published: bool = Field(False, description="Let anyone read the aggregated results")
 
+    @classmethod
+    def stored(cls, fields: dict[str, Any]) -> Self:
+        """A protocol as this or an earlier release wrote it, with every field that it then had.
+
+        So a changed default cannot reach it. Fields and texts that have since gone are dropped.
+        """
+        known = {key: text for key, text in fields["texts"].items() if _present_key(key)}
+        return cls.model_validate(BEFORE_THEY_EXISTED | fields | {"texts": known}, extra="ignore")
+
     @field_validator("texts")
     @classmethod
     def _check_keys(cls, replacements: dict[str, str]) -> dict[str, str]:
-        if unknown := sorted(replacements.keys() - texts.DEFAULTS.keys()):
+        if unknown := sorted(key for key in replacements if not _present_key(key)):
             raise ValueError(f"participants see no text named {unknown[0][:100]!r}")
-        return replacements
+        return {_present_key(key): text for key, text in replacements.items()}
+
+
+def _present_key(key: str) -> str:
+    """Empty for a text that participants no longer see."""
+    return key if key in texts.DEFAULTS else RENAMED_TEXTS.get(key, "")

@@ -1,0 +1,82 @@
+"""Reading the trial table from the database. Derived rows of another version are passed over."""
+
+from dataclasses import fields
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from pixelguess.database.engine import table_of
+from pixelguess.database.tables import Block, BlockColumn, Participant, Tally
+from pixelguess.participants.exclusion import review
+from pixelguess.play import tallies
+from pixelguess.play.run import load_runs
+from pixelguess.play.tallies import RunTally
+from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.predictions import stored_columns
+from pixelguess.results.result_schema import Summary
+from pixelguess.results.study_trials import StudyTrials
+from pixelguess.studies.edition import LoadedStudy
+
+RUNS_AT_A_TIME = 200
+_TALLY_COLUMNS = [table_of(Tally).c[field.name] for field in fields(RunTally)]
+
+
+def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
+    """Of the participants who match `where`, as the worker last left them."""
+    runs, ours = load_runs(session, study, *where), col(Participant.study_id) == study.id
+    tallied = (col(Tally.participant_id) == Participant.id) & (Tally.version == tallies.VERSION)
+    people = select(Participant.id, Participant.kind, col(Participant.excluded_by_researcher))
+    query = people.add_columns(*_TALLY_COLUMNS).outerjoin(Tally, tallied).where(ours, *where)
+    played = {
+        id: PlayedRun(runs[id], kind, RunTally(*tally) if tally[0] else RunTally(id), decision)
+        for id, kind, decision, *tally in session.connection().execute(query)
+        if id in runs
+    }
+    versions = {name: column.version for name, column in stored_columns().items()}
+    columns = table_of(BlockColumn).select().join(Participant).where(ours, *where)
+    for id, block, name, version, content in session.connection().execute(columns):
+        if id in played and versions.get(name) == version:
+            played[id].columns.setdefault(block, {})[name] = content
+    return StudyTrials(study, dict(sorted(played.items())))
+
+
+def current_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
+    """The same up to the moment, even while the worker is behind."""
+    trials = stored_trials(session, study, *where)
+    read_new_guesses(session, trials)
+    return trials
+
+
+def current_summaries(session: Session, study: LoadedStudy) -> dict[str, Summary]:
+    """What the worker would give, with no wait for it."""
+    trials = current_trials(session, study)
+    trials.play_predictors()
+    return trials.summaries()
+
+
+def read_participants(session: Session, trials: StudyTrials) -> None:
+    """Add the runs that have begun, drop the withdrawn, and take researchers' decisions."""
+    begun = select(Participant.id, col(Participant.excluded_by_researcher)).join(Block)
+    begun = begun.where(Participant.study_id == trials.study.id, Block.number == 1)
+    decisions = dict(session.exec(begun.order_by(col(Participant.id))).all())
+    new = sorted(decisions.keys() - trials.runs.keys())
+    for start in range(0, len(new), RUNS_AT_A_TIME):
+        these = col(Participant.id).in_(new[start : start + RUNS_AT_A_TIME])
+        trials.runs |= stored_trials(session, trials.study, these).runs
+    trials.runs = {id: trials.runs[id] for id in decisions if id in trials.runs}
+    for id, played in trials.runs.items():
+        played.decision = decisions[id]
+
+
+def read_new_guesses(session: Session, trials: StudyTrials) -> list[RunTally]:
+    """Bring the tallies up to the moment, and give those that changed."""
+    unfinished = [p.tally for p in trials.runs.values() if p.tally.solved < p.run.length]
+    changed = []
+    for start in range(0, len(unfinished), RUNS_AT_A_TIME):
+        for id, guesses in tallies.untallied(session, unfinished[start : start + RUNS_AT_A_TIME]):
+            played = trials.runs[id]
+            before, played.tally = played.tally, tallies.extend(played.tally, played.run, guesses)
+            if played.tally != before:
+                review(played.tally, played.run, since=before.solved)
+                changed.append(played.tally)
+    return changed

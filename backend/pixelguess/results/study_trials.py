@@ -1,0 +1,79 @@
+"""A study's trial table, which grows a block at a time. No database is involved."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pixelguess.results import predictions
+from pixelguess.results.cells import cell_result
+from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.result_schema import CellResult, Summary
+from pixelguess.results.summary import summarise
+from pixelguess.results.trial_table import TrialTable
+from pixelguess.studies.edition import LoadedStudy
+
+KINDS = ("person", "simulated")
+
+
+class _WorkedOut(NamedTuple):
+    blocks: list[TrialTable]
+    result: CellResult
+    participants: set[int]
+
+
+@dataclass
+class StudyTrials:
+    """`runs` holds some or all of the study's, in the order of the participants' ids."""
+
+    study: LoadedStudy
+    runs: dict[int, PlayedRun] = field(default_factory=dict)
+    _cells: dict[tuple[str, int], _WorkedOut] = field(default_factory=dict)
+
+    def table(self) -> TrialTable:
+        return TrialTable.joined([table for run in self.runs.values() for _, table in run.tables()])
+
+    def play_predictors(self, seconds: float = math.inf) -> tuple[list[dict[str, Any]], bool]:
+        """Fill in the stored columns that begun blocks lack, for a limited time.
+
+        Gives the new rows of `BlockColumn`, and whether nothing is left to do.
+        """
+        deadline, new = time.monotonic() + seconds, list[dict[str, Any]]()
+        columns = predictions.stored_columns()
+        for id, run in self.runs.items():
+            for block in run.blocks_begun():
+                held = run.columns.setdefault(block.number, {})
+                if len(held) == len(columns):
+                    continue
+                if new and time.monotonic() > deadline:
+                    return new, False
+                held |= (found := predictions.work_out(block, columns.keys() - held.keys()))
+                key = {"participant_id": id, "block": block.number}
+                new += [
+                    {**key, "name": name, "version": columns[name].version, "content": content}
+                    for name, content in found.items()
+                ]
+        return new, True
+
+    def summaries(self) -> dict[str, Summary]:
+        return {kind: self.summary(kind) for kind in KINDS}
+
+    def summary(self, kind: str) -> Summary:
+        blocks: dict[int, list[TrialTable]] = {id: [] for id in self.study.cells}
+        for run in self.runs.values():
+            if run.kind == kind:
+                for cell, table in run.tables():
+                    blocks[cell].append(table)
+        cells = {id: self._cell(kind, id, blocks[id]) for id in blocks}
+        participants = set().union(*(cell.participants for cell in cells.values()))
+        return summarise(self.study, {id: c.result for id, c in cells.items()}, len(participants))
+
+    def _cell(self, kind: str, id: int, blocks: list[TrialTable]) -> _WorkedOut:
+        """Worked out again only if one of its blocks has changed."""
+        known = self._cells.get((kind, id))
+        if known is None or known.blocks != blocks:
+            table = TrialTable.joined(blocks)
+            result = cell_result(self.study.cells[id], table)
+            participants = table.where(table.counts).participants()
+            known = self._cells[kind, id] = _WorkedOut(blocks, result, participants)
+        return known
