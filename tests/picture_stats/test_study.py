@@ -5,7 +5,7 @@ import pytest
 
 import pixelguess as pg
 from pixelguess.database.tables import Measurement
-from pixelguess.figures.measures import against_machines, every_measure
+from pixelguess.figures.study.measures import machines, measures
 from pixelguess.picture_stats.machine_measures import machine_measures
 from pixelguess.picture_stats.overview import Overview, scatters
 from tests.picture_stats.slow_jobs import work
@@ -99,7 +99,7 @@ def test_each_measure_stands_under_the_quantity_that_it_bounds(lab):
         axes.get_xlabel().split(" (")[0].lower(): sorted(
             bar.lines[0].get_xdata()[0] for bar in axes.containers
         )
-        for axes in every_measure(shown, simulated=False).axes
+        for axes in measures.figure((shown, False)).axes
     }
     assert drawn == {
         quantity: sorted(m.value for m in shown.measures if m.quantity == quantity)
@@ -126,7 +126,7 @@ def test_peoples_bound_is_set_against_each_machine_across_pictures(lab):
         np.corrcoef(codes, people)[0, 1]
     )
     shown = list(scatters([Overview(**each) for each in found["pictures"]], "main"))
-    panels = {a.get_title().split("\n")[0]: a for a in against_machines(shown, False).axes}
+    panels = {a.get_title().split("\n")[0]: a for a in machines.figure((shown, False)).axes}
     assert len(panels) == 10
     assert panels["learned code"].lines[0].get_xydata().T.tolist() == [codes, people]
     diagonals = [len(panels[name].lines) - 1 for name in ("learned code", "median predictor")]

@@ -6,14 +6,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pixelguess.figures import study_catalogue, study_series
+from pixelguess.figures.study.bounds import chart_of
+from pixelguess.figures.study.subject import Subject
+from pixelguess.figures.study.tiles import halfway
 from pixelguess.games.condition import Condition
 from pixelguess.results.result_schema import Results
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
-from tests.reports.reading import page_of, rows_of
-from tests.reports.test_routes import dots, fetch
+from tests.reports.reading import dots, fetch, page_of, rows_of
 
 CONDITIONS = [
     {"name": "pair", "panel": 2},
@@ -73,8 +74,8 @@ def test_the_papers_table_and_figures_keep_to_its_game(lab, mixed):
     ]
     design = Protocol(slug="s", title="s", pictures=[1], conditions=CONDITIONS)
     results, study = Results.model_validate(mixed.report), SimpleNamespace(protocol=design)
-    subject = study_catalogue.Subject(study, results, None, {results.cells[0].picture: "photo"})
-    [point] = study_catalogue.content("bounds", subject)[1].panels[""]
+    subject = Subject(study, results, [SimpleNamespace(id=results.cells[0].picture, name="photo")])
+    [point] = chart_of(subject).panels[""]
     assert point.upper == results.cells[0].upper
 
 
@@ -93,7 +94,7 @@ def test_each_board_draws_its_own_tile():
     picture = StudyPicture((greys >> 12).astype(np.uint8), greys, 4, 1, "dark")
     conditions = [Condition(game="uncovering"), Condition(name="band", basis="dct")]
     design = Protocol(slug="s", title="s", pictures=[1], conditions=conditions, trials_per_block=4)
-    uncovered, band = study_series.halfway(list(assemble(0, design, [picture]).cells.values()))
+    uncovered, band = halfway(Subject(assemble(0, design, [picture]), None, []))
     covered = (uncovered.greys == 8 * 17).ravel()
     first = covered.argmax()
     assert first > 32

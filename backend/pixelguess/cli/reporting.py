@@ -78,14 +78,13 @@ def deliver(result: "Analysis", as_json: bool, report: Path | None) -> None:
 
 def _page(result: "Analysis") -> str:
     """One HTML file that needs no other."""
-    from pixelguess.figures.analysis_catalogue import FIGURES
-    from pixelguess.figures.style import save
+    from pixelguess.figures.analysis import FIGURES
     from pixelguess.web.templates import environment
 
     def figure_url(name: str) -> str:
-        svg = save(FIGURES[type(result)][name](result), "svg")
+        svg = FIGURES[name].file(FIGURES[name].shows(result), "svg")
         return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
     return environment.get_template("analyses/report.html").render(
-        result=result, figure_url=figure_url
+        result=result, analysis_figures=FIGURES, figure_url=figure_url
     )

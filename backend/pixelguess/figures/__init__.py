@@ -1,1 +1,1 @@
-"""Every figure, and the routes that serve them."""
+"""Every figure, and the routes that serve them. `declaring` says how to add one."""

@@ -6,11 +6,13 @@ from fastapi import APIRouter, Query, Request, Response
 
 from pixelguess.database.tables import Study
 from pixelguess.errors import NotFound
-from pixelguess.figures import hard_places, study_catalogue
-from pixelguess.figures.downloads import FILES, Format, download
-from pixelguess.figures.study_series import FigureName
+from pixelguess.figures import hard_places
+from pixelguess.figures.downloads import FILES, download, serve
+from pixelguess.figures.study import FIGURES, FigureName
+from pixelguess.figures.study.measures import machines, measures
+from pixelguess.figures.study.subject import Subject, picture_of
+from pixelguess.figures.style import Format
 from pixelguess.games.board import Quantity
-from pixelguess.picture_stats import overview
 from pixelguess.picture_stats.measure_routes import (
     Compared,
     get_measures,
@@ -22,18 +24,13 @@ from pixelguess.pictures.routes import Png
 from pixelguess.results.refresh import stored_results
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.studies.access import ViewedStudy
-from pixelguess.studies.edition import LoadedStudy, StudyPicture, load, protocol_of
+from pixelguess.studies.edition import load, protocol_of
 from pixelguess.web.dependencies import Database, Id, Simulated
 from pixelguess.web.etags import UNCHANGED
+from pixelguess.web.templates import environment
 
 router = APIRouter(prefix="/studies/{slug}", tags=["figures"], responses={304: UNCHANGED})
-
-
-def _picture(study: LoadedStudy, id: int) -> StudyPicture:
-    for picture in study.pictures:
-        if picture.id == id:
-            return picture
-    raise NotFound(f"This study has no picture {id}.")
+environment.globals["study_figures"] = FIGURES
 
 
 @router.get("/figures/{name}.{format}", response_class=Response, responses=FILES)
@@ -51,20 +48,12 @@ def get_figure(
     `deletion`, `guesses` and `bounds` are the paper's three, of the conditions that are its game.
     `tiles` shows the other conditions, and `bases` compares redundancy across bases and bands.
     """
-
-    from pixelguess.figures import study_plots
-
     loaded, results = load(session, study), stored_results(session, study, simulated)
-    design = loaded.protocol
-    if name not in study_catalogue.captions(design, results):
+    chosen = None if picture is None else picture_of(loaded, picture)
+    subject = Subject(loaded, results, pictures_by_id(session, loaded.protocol.pictures), chosen)
+    if not FIGURES[name].applies(subject):
         raise NotFound(f"None of this study's conditions belongs in the {name} figure.")
-    chosen = _picture(loaded, design.pictures[0] if picture is None else picture)
-    names = {each.id: each.name for each in pictures_by_id(session, design.pictures)}
-    draw, shown = study_catalogue.content(
-        name, study_catalogue.Subject(loaded, results, chosen, names)
-    )
-    file = f"{study.slug}-{name}{'-simulated' * simulated}"
-    return download(request, file, format, getattr(study_plots, draw), shown, simulated, format)
+    return serve(request, _file(study, name, simulated), format, FIGURES[name], subject)
 
 
 @router.get("/pictures/{picture_id}/hard.png", response_class=Png)
@@ -81,7 +70,7 @@ def get_hard_places(
 ) -> Response:
     """The picture, dotted with the mean number of guesses that each of its targets took."""
     loaded = load(session, study)
-    picture = _picture(loaded, picture_id)
+    picture = picture_of(loaded, picture_id)
     cells = [cell for cell in loaded.pictures[picture] if condition in (None, cell.condition.name)]
     cells = [c for c in cells if c.board.quantity == (quantity or cells[0].board.quantity)]
     if not cells:
@@ -102,18 +91,11 @@ def get_figure_against_machines(
     simulated: Simulated = False,
 ) -> Response:
     """The participants' bound against each machine measure, with a point for each picture."""
-    from pixelguess.figures.measures import against_machines
-
     found = get_measures(session, study, condition, simulated)
-    shown = list(overview.scatters(found.pictures, found.condition)), simulated
-    return download(request, _file(study, "machines", simulated), format, against_machines, *shown)
+    return serve(request, _file(study, "machines", simulated), format, machines, found)
 
 
-@router.get(
-    "/pictures/{picture_id}/measures.{format}",
-    response_class=Response,
-    responses=FILES,
-)
+@router.get("/pictures/{picture_id}/measures.{format}", response_class=Response, responses=FILES)
 def get_measures_figure(
     request: Request,
     session: Database,
@@ -123,14 +105,12 @@ def get_measures_figure(
     simulated: Simulated = False,
 ) -> Response:
     """Every measure of one picture, grouped by the quantity that it bounds."""
-    from pixelguess.figures.measures import every_measure
-
     if picture_id not in protocol_of(session, study).pictures:
         raise NotFound(f"This study has no picture {picture_id}.")
     played = played_measures(stored_results(session, study, simulated))
     [picture] = overviews(session, [picture_id], played)
     file = _file(study, f"measures-{picture_id}", simulated)
-    return download(request, file, format, every_measure, picture, simulated)
+    return serve(request, file, format, measures, (picture, simulated))
 
 
 def _file(study: Study, name: str, simulated: bool) -> str:

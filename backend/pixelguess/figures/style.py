@@ -1,12 +1,6 @@
 """The house style of figures, and the files that journals ask for.
 
-    with new_figure(ONE_COLUMN, 2.4) as figure:
-        axes = figure.subplots()
-        axes.plot(bits, bounds, label="median")
-        add_legend(figure)
-    svg = save(figure, "svg")
-
-Importing this module imports matplotlib, which is slow, so import it where it is first needed.
+matplotlib is slow to import, so that waits until something is drawn.
 """
 
 import io
@@ -14,13 +8,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from cycler import cycler
-from matplotlib import font_manager, style
-from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.ticker import LogFormatterMathtext, NullFormatter
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure as Figure
+else:
+    Axes = Axis = Figure = Any
 
 Format = Literal["svg", "pdf", "png"]
 
@@ -28,20 +23,19 @@ ONE_COLUMN, TWO_COLUMNS = 3.35, 7.0  # inches: 85 and 178 mm
 # Okabe and Ito's colours. Each has its own marker, so that series stay apart in print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+GUIDE: dict[str, Any] = {"color": "0.45", "marker": "", "linewidth": 0.8}
 
 # The first comes with matplotlib. The others, where installed, add Chinese, Japanese and Korean.
 _FAMILIES = ("DejaVu Sans", "WenQuanYi Micro Hei", "Arial Unicode MS", "Microsoft YaHei")
-_FONTS = [name for name in _FAMILIES if name in font_manager.get_font_names()]
 _STYLE: dict[str, Any] = {
     "axes.linewidth": 0.6,
-    "axes.prop_cycle": cycler(color=COLOURS, marker=MARKERS),
+    "axes.prop_cycle": f"cycler(color={COLOURS}, marker={MARKERS})",
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 8,
     "figure.constrained_layout.use": True,
     "figure.labelsize": 8,
     "figure.titlesize": 8,
-    "font.family": _FONTS,
     "font.size": 8,
     "legend.fontsize": 7,
     "legend.frameon": False,
@@ -66,10 +60,18 @@ _drawing = threading.RLock()
 
 
 @contextmanager
-def new_figure(width: float, height: float) -> Iterator[Figure]:
-    """An empty figure, sized in inches, to be drawn on inside the `with` block."""
+def new_figure() -> Iterator[Figure]:
+    """An empty figure, to be drawn on inside the `with` block."""
+    from matplotlib.figure import Figure
+
     with _house_style():
-        yield Figure(figsize=(width, height))
+        yield Figure()
+
+
+def few_ticks(axis: Axis, most: int, integer: bool = False) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(most, integer=integer))
 
 
 def add_legend(figure: Figure, columns: int = 2, title: str | None = None) -> None:
@@ -86,6 +88,8 @@ def add_legend(figure: Figure, columns: int = 2, title: str | None = None) -> No
 
 def save(figure: Figure, format: Format) -> bytes:
     """The figure as a file. The same drawing gives the same bytes."""
+    from matplotlib.text import Text
+
     file = io.BytesIO()
     with _house_style():
         _number_log_axes_plainly(figure)
@@ -106,14 +110,25 @@ def legible(text: str) -> str:
 @contextmanager
 def _house_style() -> Iterator[None]:
     """matplotlib's settings belong to the whole process, so threads take turns with them."""
-    with _drawing, style.context(["default", _STYLE]):
+    from matplotlib import style
+
+    with _drawing, style.context(["default", _STYLE | {"font.family": _fonts()}]):
         yield
 
 
 @cache
+def _fonts() -> list[str]:
+    from matplotlib.font_manager import get_font_names
+
+    return [name for name in _FAMILIES if name in get_font_names()]
+
+
+@cache
 def _glyphs() -> frozenset[int]:
-    paths = (font_manager.findfont(font_manager.FontProperties(family=[name])) for name in _FONTS)
-    return frozenset(code for path in paths for code in font_manager.get_font(path).get_charmap())
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    paths = (findfont(FontProperties(family=[name])) for name in _fonts())
+    return frozenset(code for path in paths for code in get_font(path).get_charmap())
 
 
 def _is_automatic(label: str | None) -> bool:
@@ -122,6 +137,8 @@ def _is_automatic(label: str | None) -> bool:
 
 def _number_log_axes_plainly(figure: Figure) -> None:
     """matplotlib numbers them in TeX, which is off so that a name may hold dollar signs."""
+    from matplotlib.ticker import LogFormatterMathtext, NullFormatter
+
     for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
         if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
             axis.set_major_formatter("{x:g}")

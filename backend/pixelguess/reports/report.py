@@ -3,7 +3,8 @@
 from sqlmodel import Session
 
 from pixelguess.database.tables import Study
-from pixelguess.figures import bases, study_catalogue
+from pixelguess.figures.study import bases, captions
+from pixelguess.figures.study.subject import Subject
 from pixelguess.games import descriptions
 from pixelguess.pictures.library import pictures_by_id
 from pixelguess.reports import methods, turnout
@@ -21,7 +22,7 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
         title=design.title,
         methods=methods.describe(study, pictures, turnout.count(session, row, simulated), results),
         references=methods.references(design),
-        captions=study_catalogue.captions(design, results),
+        captions=captions(Subject(study, results, pictures)),
         settings={
             condition.name: descriptions.setting(condition) for condition in design.conditions
         },

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from pixelguess.figures.bases import Comparison
-from pixelguess.figures.study_series import FigureName
+from pixelguess.figures.study import FigureName
+from pixelguess.figures.study.bases import Comparison
 from pixelguess.pictures.library import PictureInfo
 from pixelguess.results.result_schema import Mean, Results
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from matplotlib.axes import Axes
-
-from pixelguess.figures.panels import PAPER, law, log_log, scene_figure, title, view
+from pixelguess.figures.analysis.panels import PAPER, law, log_log, scene_figure, title, view
+from pixelguess.figures.style import Axes
 from pixelguess.picture_stats.analysis_results import PictureSetAnalysis
 from pixelguess.picture_stats.findings import PAPER_AMPLITUDE, PAPER_ETA
 from pixelguess.picture_stats.thumbnails import VIEWED_SNR
@@ -15,6 +14,10 @@ from pixelguess.science.scenes.statistics import SceneStatistics
 
 @scene_figure(2, "Bartlett window, four rings to the octave")
 def spectrum(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Power spectrum. The power of log-contrast φ, in two dimensions and averaged over orientation.
+    A scale-invariant scene gives a straight line of slope η − 2. The fit range is ours; the paper
+    gives none.
+    """
     plane, rings = row
     contours = plane.contourf(s.plane, 12, extent=(-0.5, 0.5, 0.5, -0.5), origin="lower")
     plane.figure.colorbar(contours)
@@ -45,6 +48,9 @@ def by_ring(
 
 @scene_figure(4, "white noise, no blur; the pictures are of the first, with its own spectrum", 2.2)
 def wiener(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """The best estimate from a noisy encoding. The paper’s formula is the limit of Wiener’s in
+    overwhelming noise. Where its error exceeds 1, guessing zero would be better.
+    """
     labels = {"phi": "φ", "noisy": f"with noise, SNR {VIEWED_SNR}", "wiener": "Wiener estimate"}
     for axes, (name, label) in zip(row, labels.items(), strict=False):
         view(axes, result.views[name], label)
@@ -58,6 +64,9 @@ def wiener(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) 
 
 @scene_figure(2, "Gaussian scenes, a hexagonal lattice, white noise")
 def receptors(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Information per receptor. An upper bound for an eye whose receptors just sample what its
+    optics pass, and how many times more they would carry if they were independent.
+    """
     assert result.receptors
     (bits, ratio), found = row, result.receptors
     curves = {f"paper’s η = {PAPER_ETA}": found.at_paper_eta}

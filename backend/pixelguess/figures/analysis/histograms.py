@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from pixelguess.figures.encoding import by_ring
-from pixelguess.figures.panels import GUIDE, PAPER, law, log_log, scene_figure, title, view
+from pixelguess.figures.analysis.encoding import by_ring
+from pixelguess.figures.analysis.panels import PAPER, law, log_log, scene_figure, title, view
+from pixelguess.figures.style import GUIDE, Axes
 from pixelguess.picture_stats.analysis_results import PictureSetAnalysis, shown
 from pixelguess.picture_stats.findings import PAPER_NU
 from pixelguess.science.entropy import Floats
@@ -27,6 +27,9 @@ _WINDOWS = "windows of 5, then 11"
 
 @scene_figure(2, "means of N×N blocks; 80 bins; kurtosis in brackets")
 def scaling(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Block averages across scales. If the scenes are scale-invariant, averaging blocks changes
+    only the width of the histogram, as N to the power −ν. White noise has ν = 1.
+    """
     shapes, widths = row
     _values(shapes, {f"N = {scale.block}": scale.values for scale in s.scales})
     shapes.set_title("Paper: one shape, with nearly exponential tails")
@@ -40,6 +43,9 @@ def scaling(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis)
 
 @scene_figure(2, "gradients of the means of N×N blocks; standard deviation in brackets")
 def gradients(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Gradients across scales. The same histograms on a logarithmic and a linear axis. A Gaussian
+    field would follow the Rayleigh curve.
+    """
     tail, small = row
     _gradients(tail, {f"N = {scale.block}": scale.gradients for scale in s.scales})
     tail.set_title("Paper: one shape, with an exponential tail")
@@ -51,6 +57,9 @@ def gradients(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysi
 
 @scene_figure(1, "the filter [[1, −1], [−1, 1]] / 2; kurtosis in brackets")
 def band_pass(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Band-pass histogram. The output of a 2×2 filter, beside a Gaussian and an exponential density
+    of the same variance.
+    """
     (axes,) = row
     _values(axes, {"band-pass": s.band_pass})
     axes.plot(VALUE_EDGES, laplace(VALUE_EDGES), **PAPER, label="exponential (6)")
@@ -61,6 +70,9 @@ def band_pass(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysi
 def normalised_pictures(
     row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis
 ) -> None:
+    """Variance normalisation. Each stage splits a picture in two: one with the local mean and
+    variance taken out, and the logarithm of that variance.
+    """
     labels = {
         "phi": "φ, log-contrast",
         "psi": "ψ, φ normalised",
@@ -74,6 +86,9 @@ def normalised_pictures(
 
 @scene_figure(3, f"{_WINDOWS}; kurtosis or standard deviation in brackets")
 def normalisation(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """After normalisation. Histograms and gradients of ψ and ζ. Short tails are partly automatic:
+    white Gaussian noise gives a kurtosis of 2.77 with a window of 5.
+    """
     shapes, slopes, windows = row
     stages = {"ψ": s.normalisation.first, "ζ": s.normalisation.second}
     _values(shapes, {name: stage.normalised for name, stage in stages.items()})
@@ -89,6 +104,9 @@ def normalisation(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAna
 
 @scene_figure(3, f"{_WINDOWS}, tiling the picture; kurtosis or standard deviation in brackets")
 def variance(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """The variance pictures. Histograms and gradients of ξ and z beside those of φ, and the
+    spectrum of ξ.
+    """
     shapes, slopes, rings = row
     first, second, phi = s.normalisation.first, s.normalisation.second, s.scales[0]
     _values(shapes, {"ξ": first.variance, "z": second.variance, "φ": phi.values})

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from pixelguess.figures.panels import PAPER, law, log_log, scene_figure, title
+from pixelguess.figures.analysis.panels import PAPER, law, log_log, scene_figure, title
+from pixelguess.figures.style import Axes
 from pixelguess.picture_stats.analysis_results import PictureSetAnalysis, shown
 from pixelguess.picture_stats.findings import PAPER_FIDELITY, PAPER_SLOPE
 from pixelguess.science.scenes.pairs import ANGLES, DISTANCES
@@ -17,6 +17,10 @@ _BINS = "64 bins over ±4 rms"
 
 @scene_figure(2, f"{_BINS}; α is fitted above three times the floor")
 def information(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Mutual information of two pixels. It falls as distance to the power −α. Redundancy is the
+    share of a binned pixel’s entropy that its vertical neighbour tells, and depends on the bins,
+    which are ours.
+    """
     decay, angles = row
     for line in map(s.information.at, (0, 45, 90, 135)):
         log_log(decay, line.distance, line.bits, label=f"{line.angle}°")
@@ -31,6 +35,7 @@ def information(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnaly
 
 @scene_figure(2, "vertical pairs")
 def correlation(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """Correlation. Removing each picture’s mean bends the curve down at long range."""
     signed, logarithmic = row
     r = [each.correlation for each in s.estimator.estimates]
     signed.plot(DISTANCES, r)
@@ -44,6 +49,10 @@ def correlation(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnaly
 
 @scene_figure(3, f"vertical pairs; {_BINS}")
 def estimator(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """The best estimate from one pixel. The mean of one pixel given another, the slope of that
+    curve, and the share of variance that it explains. The error is the rms error at one pixel, as a
+    share of the rms of φ.
+    """
     (curves, slope, fidelity), found = row, s.estimator
     for each in found.estimates[::2]:
         curves.plot(each.given, each.estimate, markersize=1.6, label=f"d = {each.distance}")
@@ -72,6 +81,9 @@ def _decay(axes: Axes, name: str, values: list[float], fit: PowerLaw | None, pap
     2, "the paper’s 8 weights are about 0.3 on the axes and just below 0 on the diagonals"
 )
 def predictor(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysis) -> None:
+    """The optimal linear predictor. The weight that each neighbour gets in predicting the middle
+    pixel. The error is a share of the rms of φ.
+    """
     for axes, (neighbours, paper) in zip(row, {8: 0.5, 24: 0.45}.items(), strict=True):
         weights = np.array(s.predictors[neighbours].weights)
         limit = max(1.6 * np.abs(weights).max(), 0.5)

@@ -3,52 +3,60 @@
 from collections.abc import Sequence
 from typing import Any, get_args
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
-from pixelguess.figures.panels import GUIDE
-from pixelguess.figures.style import COLOURS, ONE_COLUMN, TWO_COLUMNS, legible, new_figure
+from pixelguess.figures.declaring import declare
+from pixelguess.figures.study.error_bars import BARS, MACHINE, SOLID, UNJOINED
+from pixelguess.figures.style import (
+    COLOURS,
+    GUIDE,
+    ONE_COLUMN,
+    TWO_COLUMNS,
+    Axes,
+    Figure,
+    few_ticks,
+    legible,
+)
 from pixelguess.games.board import Quantity
 from pixelguess.picture_stats.analysis_results import shown
-from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, Overview, Scatter
+from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, Overview, Scatter, scatters
 
 ROW_INCHES, GROUP_INCHES = 0.145, 0.4
 LONGEST_LABEL = 23
 MARKS: dict[str, dict[str, Any]] = {
-    "participants": {"color": COLOURS[0], "marker": "o"},
-    "machine": {"color": COLOURS[1], "marker": "^"},
+    "participants": SOLID,
+    "machine": MACHINE,
     "calculated": {"color": COLOURS[3], "marker": "D", "markersize": 3},
 }
-_BARS: dict[str, Any] = {"linestyle": "", "elinewidth": 0.7, "clip_on": False}
+_BARS = BARS | UNJOINED
 _HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
 
 
-def every_measure(picture: Overview, simulated: bool) -> Figure:
+@declare()
+def measures(figure: Figure, of: tuple[Overview, bool]) -> None:
     """A panel for each quantity, with a row for each measure and its value on the right."""
+    picture, simulated = of
     groups = {
         quantity: rows
         for quantity in get_args(Quantity)
         if (rows := [each for each in picture.measures if each.quantity == quantity])
     }
     if not groups:
-        return _nothing("No measures yet")
+        _nothing(figure, "No measures yet")
+        return
     height = 0.6 + GROUP_INCHES * len(groups) + ROW_INCHES * len(picture.measures)
-    with new_figure(ONE_COLUMN, height + 0.35 * (RATE in groups) + 0.15 * simulated) as figure:
-        ratios = list(map(len, groups.values()))
-        column = figure.subplots(len(groups), height_ratios=ratios, squeeze=False)[:, 0]
-        most = max(picture.bits, *(each.high or each.value for each in picture.measures))
-        for axes, (quantity, rows) in zip(column, groups.items(), strict=True):
-            _rows(axes, rows)
-            unit = "coefficient" if quantity not in (ERASURE, RATE) else "pixel"
-            axes.set_xlim(0, most)
-            axes.set_xlabel(f"{quantity.capitalize()} (bits per {unit})", labelpad=2)
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-            if quantity == RATE:
-                _count_axis(axes, picture.possible_pictures_log10 / picture.bits)
-        title = _cut(picture.name, 44) + "\nwith simulated participants" * simulated
-        figure.suptitle(title, fontweight="bold")
-    return figure
+    figure.set_size_inches(ONE_COLUMN, height + 0.35 * (RATE in groups) + 0.15 * simulated)
+    ratios = list(map(len, groups.values()))
+    column = figure.subplots(len(groups), height_ratios=ratios, squeeze=False)[:, 0]
+    most = max(picture.bits, *(each.high or each.value for each in picture.measures))
+    for axes, (quantity, rows) in zip(column, groups.items(), strict=True):
+        _rows(axes, rows)
+        unit = "coefficient" if quantity not in (ERASURE, RATE) else "pixel"
+        axes.set_xlim(0, most)
+        axes.set_xlabel(f"{quantity.capitalize()} (bits per {unit})", labelpad=2)
+        few_ticks(axes.xaxis, 6, integer=True)
+        if quantity == RATE:
+            _count_axis(axes, picture.possible_pictures_log10 / picture.bits)
+    title = _cut(picture.name, 44) + "\nwith simulated participants" * simulated
+    figure.suptitle(title, fontweight="bold")
 
 
 def _rows(axes: Axes, rows: Sequence[Measure]) -> None:
@@ -70,30 +78,32 @@ def _count_axis(axes: Axes, digits_a_bit: float) -> None:
     both_ways = (lambda bits: bits * digits_a_bit, lambda digits: digits / digits_a_bit)
     counts = axes.secondary_xaxis("top", functions=both_ways)
     counts.set_xlabel("Meaningful pictures (log₁₀)", fontsize=7, color="0.35")
-    counts.xaxis.set_major_locator(MaxNLocator(4))
+    few_ticks(counts.xaxis, 4)
     counts.xaxis.set_major_formatter("{x:,.0f}")
     counts.tick_params(colors="0.35")
 
 
-def against_machines(scatters: Sequence[Scatter], simulated: bool) -> Figure:
+@declare(lambda of: (list(scatters(of.pictures, of.condition)), of.simulated))
+def machines(figure: Figure, of: tuple[Sequence[Scatter], bool]) -> None:
     """Where both bound one quantity, the participants' is the tighter below the diagonal."""
-    if not scatters:
-        return _nothing("No picture has both kinds of measure yet")
-    first = scatters[0].participants[0]
-    with new_figure(TWO_COLUMNS, 5.6) as figure:
-        grid = figure.subplots(3, 4, sharex=True, sharey=True)
-        places = [*grid[:2, :3].flat, *grid[2]]
-        everything = (each for s in scatters for each in (*s.machine, *s.participants))
-        most = 1.05 * max(0.1, *(each.high or each.value for each in everything))
-        for axes, scatter in zip(places, scatters, strict=True):
-            _scatter(axes, scatter, first.quantity)
-            axes.set(xlim=(0, most), ylim=(0, most))
-        for axes in grid[:2, 3]:
-            axes.remove()
-        who = "Simulated participants" if simulated else "People"
-        figure.supylabel(f"{who}: {_cut(first.label, 40)} ({first.quantity}, bits)")
-        figure.supxlabel("Machine (bits per pixel)")
-    return figure
+    panels, simulated = of
+    if not panels:
+        _nothing(figure, "No picture has both kinds of measure yet")
+        return
+    first = panels[0].participants[0]
+    figure.set_size_inches(TWO_COLUMNS, 5.6)
+    grid = figure.subplots(3, 4, sharex=True, sharey=True)
+    places = [*grid[:2, :3].flat, *grid[2]]
+    everything = (each for s in panels for each in (*s.machine, *s.participants))
+    most = 1.05 * max(0.1, *(each.high or each.value for each in everything))
+    for axes, scatter in zip(places, panels, strict=True):
+        _scatter(axes, scatter, first.quantity)
+        axes.set(xlim=(0, most), ylim=(0, most))
+    for axes in grid[:2, 3]:
+        axes.remove()
+    who = "Simulated participants" if simulated else "People"
+    figure.supylabel(f"{who}: {_cut(first.label, 40)} ({first.quantity}, bits)")
+    figure.supxlabel("Machine (bits per pixel)")
 
 
 def _scatter(axes: Axes, scatter: Scatter, theirs: Quantity) -> None:
@@ -117,10 +127,9 @@ def _arms(measures: Sequence[Measure]) -> list[list[float]]:
     ]
 
 
-def _nothing(why: str) -> Figure:
-    with new_figure(ONE_COLUMN, 1) as figure:
-        figure.text(0.5, 0.5, why, ha="center", va="center", color="0.35")
-    return figure
+def _nothing(figure: Figure, why: str) -> None:
+    figure.set_size_inches(ONE_COLUMN, 1)
+    figure.text(0.5, 0.5, why, ha="center", va="center", color="0.35")
 
 
 def _cut(name: str, width: int) -> str:

@@ -16,7 +16,8 @@ from pixelguess.figures.style import add_legend, legible, new_figure, save
 
 
 def plotted(label="median"):
-    with new_figure(3, 2) as figure:
+    with new_figure() as figure:
+        figure.set_size_inches(3, 2)
         axes = figure.add_subplot(xscale="log")
         axes.plot([1, 10, 100], [3, 2, 1], label=label)
         axes.axhline(2)

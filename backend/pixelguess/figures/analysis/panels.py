@@ -1,4 +1,4 @@
-"""What the figures share."""
+"""The row of panels that every figure of an analysis has, and what is often drawn in one."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,11 +6,9 @@ from functools import wraps
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from pixelguess.figures.style import TWO_COLUMNS, new_figure
+from pixelguess.figures.declaring import Declared, declare
+from pixelguess.figures.style import GUIDE, TWO_COLUMNS, Axes, Figure, few_ticks
 from pixelguess.picture_stats.analysis_results import PictureSetAnalysis, shown
 from pixelguess.picture_stats.findings import scene_settings
 from pixelguess.picture_stats.thumbnails import unpacked
@@ -18,51 +16,49 @@ from pixelguess.science.scenes.contrast import NEGLIGIBLE
 from pixelguess.science.scenes.pooling import PowerLaw
 from pixelguess.science.scenes.statistics import SceneStatistics
 
-GUIDE: dict[str, Any] = {"color": "0.45", "marker": "", "linewidth": 0.8}
 PAPER: dict[str, Any] = GUIDE | {"linestyle": "--"}
 
 SceneDrawing = Callable[[Sequence[Axes], SceneStatistics, PictureSetAnalysis], None]
 
 
 @contextmanager
-def panels(count: int, settings: str, height: float = 2.9) -> Iterator[tuple[Figure, list[Axes]]]:
+def panels(figure: Figure, count: int, settings: str, height: float = 2.9) -> Iterator[list[Axes]]:
     """A row of axes, with the settings written under them and a legend on each that needs one."""
-    with new_figure(TWO_COLUMNS, height) as figure:
-        row = list(figure.subplots(1, count, squeeze=False)[0])
-        yield figure, row
-        for axes in row:
-            _number_short_log_axis(axes)
-            if axes.get_legend_handles_labels()[1]:
-                axes.legend(fontsize=6, labelspacing=0.25)
-        figure.supxlabel(settings, fontsize=6.5, color="0.35")
+    figure.set_size_inches(TWO_COLUMNS, height)
+    row = list(figure.subplots(1, count, squeeze=False)[0])
+    yield row
+    for axes in row:
+        _number_short_log_axis(axes)
+        if axes.get_legend_handles_labels()[1]:
+            axes.legend(fontsize=6, labelspacing=0.25)
+    figure.supxlabel(settings, fontsize=6.5, color="0.35")
 
 
 def _number_short_log_axis(axes: Axes) -> None:
     """Powers of ten alone would leave it with one number, or none."""
     low, high = axes.get_ylim()
     if axes.get_yscale() == "log" and high < 100 * low:
-        axes.yaxis.set_major_locator(
-            MaxNLocator(5) if high < 10 * low else LogLocator(subs=(1, 2, 5))
-        )
-        axes.yaxis.set_minor_locator(NullLocator())
+        axes.locator_params("y", subs=(1, 2, 5))
+        if high < 10 * low:
+            few_ticks(axes.yaxis, 5)
+        axes.yaxis.minorticks_off()
 
 
 def scene_figure(
     count: int, settings: str, height: float = 2.9
-) -> Callable[[SceneDrawing], Callable[[PictureSetAnalysis], Figure]]:
-    """Turn a function that draws on `count` axes into one from a result to its figure."""
+) -> Callable[[SceneDrawing], Declared]:
+    """`declare` a figure of scene statistics, whose function draws on `count` axes."""
 
-    def decorate(draw: SceneDrawing) -> Callable[[PictureSetAnalysis], Figure]:
+    def decorate(draw: SceneDrawing) -> Declared:
+        @declare(applies=lambda result: isinstance(result, PictureSetAnalysis) and result.scenes)
         @wraps(draw)
-        def figure_of(result: PictureSetAnalysis) -> Figure:
-            if result.scenes is None:
-                raise ValueError("these pictures have no scene statistics to draw")
+        def in_panels(figure: Figure, result: PictureSetAnalysis) -> None:
+            assert result.scenes
             pooling = scene_settings(result.scenes, result.settings, result.calibrated)
-            with panels(count, f"{pooling}\n{settings}", height) as (figure, row):
+            with panels(figure, count, f"{pooling}\n{settings}", height) as row:
                 draw(row, result.scenes, result)
-            return figure
 
-        return figure_of
+        return in_panels
 
     return decorate
 

@@ -1,0 +1,3 @@
+from tests.reports.conftest import known, play
+
+__all__ = ["known", "play"]
