@@ -1,6 +1,6 @@
 /** The participants' REST routes. Every call is safe to repeat, and is repeated until answered. */
 
-/** @import {Guess, PlayState, Verdict} from "./game.js" */
+/** @import {Guess, PlayState, Verdict} from "./turn.js" */
 
 import { sleep } from "./clock.js";
 import { readTile } from "./games.js";

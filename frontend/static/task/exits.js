@@ -1,6 +1,6 @@
 /** The screens on which a participant leaves. */
 
-/** @import {Exit} from "./game.js" */
+/** @import {Exit} from "./turn.js" */
 /** @import {Config} from "./page.js" */
 
 import { config, find } from "./page.js";

@@ -3,10 +3,10 @@
  * answers. Each is one file, listed here under the name that the server gives it.
  */
 
-/** @import {Game, Guess, Tile, Verdict} from "./game.js" */
+/** @import {Turn, Guess, Tile, Verdict} from "./turn.js" */
 /** @import {Spot} from "./input.js" */
 /** @import {Box} from "./layout.js" */
-/** @import {Pen} from "./pen.js" */
+/** @import {Context} from "./canvas.js" */
 
 import { coefficients } from "./boards/coefficients.js";
 import { deleted } from "./boards/deleted.js";
@@ -16,7 +16,7 @@ import { guess } from "./moves/guess.js";
 
 /**
  * @typedef {{board: string, move: string}} Names
- * @typedef {{board: Board, move: Move}} Rules
+ * @typedef {{board: Board, move: Move}} Game
  * @typedef {[key: string, values?: Record<string, string | number>]} Phrase
  *
  * @typedef {object} Picture
@@ -36,9 +36,9 @@ import { guess } from "./moves/guess.js";
  * @property {(size: number, count: number) => Puzzle[]} puzzles Practice, with plain answers.
  * @property {(place: Place) => {path: Path2D, reach: number}} marker What surrounds the target,
  *   and how far that is from its centre.
- * @property {(pen: Pen, place: Place, game: Game) => void} [paintReminder] What stays near the
- *   target while a preview has put the marker away.
- * @property {(pen: Pen, box: Box, tile: Tile, level: number) => void} paintSwatch
+ * @property {(context: Context, place: Place, turn: Turn) => void} [paintReminder] What stays near
+ *   the target while a preview has put the marker away.
+ * @property {(context: Context, box: Box, tile: Tile, level: number) => void} paintSwatch
  */
 
 /**
@@ -46,12 +46,12 @@ import { guess } from "./moves/guess.js";
  * @property {string} name
  * @property {number} headroom CSS pixels that its palette needs beyond the usual height.
  * @property {number} pauseMs How long the end of a trial is shown.
- * @property {(game: Game, spot: Spot) => Game} point
- * @property {Record<string, (game: Game) => Game>} keys
- * @property {(game: Game) => object} details What is sent besides the level.
- * @property {(game: Game) => {value: Phrase, status?: Phrase, readout?: Phrase}} describe The
+ * @property {(turn: Turn, spot: Spot) => Turn} point
+ * @property {Record<string, (turn: Turn) => Turn>} keys
+ * @property {(turn: Turn) => object} details What is sent besides the level.
+ * @property {(turn: Turn) => {value: Phrase, status?: Phrase, readout?: Phrase}} describe The
  *   first two are for screen readers, and the readout is written on the palette.
- * @property {(pen: Pen, box: Box, ratio: number, game: Game) => void} paintPalette
+ * @property {(context: Context, box: Box, ratio: number, turn: Turn) => void} paintPalette
  * @property {(guess: Guess, truth: number) => Omit<Verdict, "next">} judge For practice.
  * @property {(guess: Guess, truth: number) => boolean} passes Of a practice trial's last answer.
  * @property {Record<string, number>} passMark What `passes` asks for, to fill in the rule's text.
@@ -61,26 +61,26 @@ import { guess } from "./moves/guess.js";
 const BOARDS = [deleted, uncovering, coefficients];
 const MOVES = [guess, bet];
 
-/** @type {(names: Names) => Rules} */
-export function rulesOf(names) {
+/** @type {(names: Names) => Game} */
+export function gameOf(names) {
   const board = BOARDS.find(({ name }) => name === names.board);
   const move = MOVES.find(({ name }) => name === names.move);
   if (!board || !move) throw new Error(`The page has no game ${names.board}, ${names.move}`);
   return { board, move };
 }
 
-/** @type {(rules: Rules) => string} */
+/** @type {(game: Game) => string} */
 export const nameOf = ({ board, move }) => `${board.name} ${move.name}`;
 
-/** @type {(games: Names[]) => Rules[]} */
+/** @type {(games: Names[]) => Game[]} */
 export function simplestFirst(games) {
-  const rank = (/** @type {Rules} */ { board, move }) =>
+  const rank = (/** @type {Game} */ { board, move }) =>
     MOVES.indexOf(move) * BOARDS.length + BOARDS.indexOf(board);
-  return games.map(rulesOf).sort((a, b) => rank(a) - rank(b));
+  return games.map(gameOf).sort((a, b) => rank(a) - rank(b));
 }
 
 /** @type {(sent: Names) => Tile} */
 export function readTile(sent) {
-  const rules = rulesOf(sent);
-  return { ...rules.board.read(sent), ...rules };
+  const game = gameOf(sent);
+  return { ...game.board.read(sent), ...game };
 }

@@ -1,20 +1,20 @@
 /** A participant's way through a study, from consent to an exit. */
 
-/** @import {Debrief, Finished, Playing, PlayState} from "./game.js" */
+/** @import {Debrief, Finished, Playing, PlayState} from "./turn.js" */
 
 import { Api, Refusal } from "./api.js";
 import { ownExit, withExit } from "./exits.js";
-import { begin, signed } from "./game.js";
 import { onReshape, scaleFor } from "./layout.js";
 import { checkComprehension, teachIfNew } from "./lessons.js";
 import { forget, recall, remember } from "./memory.js";
 import { checkDisplay, measureCard } from "./onboarding.js";
 import { watchOutage } from "./outage.js";
 import { ask, config, find, offerWithdrawal, say, show, wording, write } from "./page.js";
-import { Table } from "./table.js";
+import { BlockRunner } from "./runner.js";
+import { begin, signed } from "./turn.js";
 
 const api = new Api(config.api, watchOutage);
-const table = new Table();
+const runner = new BlockRunner();
 
 async function run() {
   const returning = Boolean(recall().token);
@@ -48,11 +48,11 @@ async function join() {
 async function calibrate() {
   if (!config.pixel_mm) return;
   if (!recall().pixelsPerMm) remember({ pixelsPerMm: await measureCard() });
-  table.view.pixelsPerMm = recall().pixelsPerMm;
+  runner.view.pixelsPerMm = recall().pixelsPerMm;
 }
 
 async function checkDevice() {
-  const fits = () => scaleFor(config.size, table.view.pixelsPerMm);
+  const fits = () => scaleFor(config.size, runner.view.pixelsPerMm);
   const enlarged = new Promise((resolve) => {
     onReshape(() => document.body.dataset.showing === "device" && fits() && resolve(""));
   });
@@ -86,12 +86,12 @@ async function prepare(state) {
     const { check, attempt } = state;
     const passed = await (check === "display"
       ? checkDisplay(attempt)
-      : checkComprehension(table, attempt));
+      : checkComprehension(runner, attempt));
     show("waiting");
     state = await api.report({ check, attempt, passed });
   }
   if (state.state === "finished") return state;
-  if ((await teachIfNew(table, begin(state).tile)) || checked) await ask("ready");
+  if ((await teachIfNew(runner, begin(state).tile)) || checked) await ask("ready");
   return state;
 }
 
@@ -99,7 +99,7 @@ async function prepare(state) {
 async function playBlocks(first, resumed) {
   let state = await prepare(first);
   while (state.state === "playing") {
-    const next = await table.play({
+    const next = await runner.play({
       start: state,
       size: config.size,
       referee: (guess, { elapsed_ms, display }) => {
@@ -158,7 +158,7 @@ function compare(debrief) {
 /** @param {unknown} error */
 async function stop(error) {
   const status = error instanceof Refusal ? error.status : null;
-  table.view.clear();
+  runner.view.clear();
   if (status === 401) {
     forget();
     offerWithdrawal(null);

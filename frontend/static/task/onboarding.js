@@ -1,9 +1,9 @@
 /** Card sizing and the display check. */
 
+import { colourOf, contextOf } from "./canvas.js";
 import { shuffled } from "./chance.js";
-import { greyOf } from "./game.js";
 import { ask, config, find } from "./page.js";
-import { colourOf, penFor } from "./pen.js";
+import { greyOf } from "./turn.js";
 
 /** The short side of an ID-1 card (ISO/IEC 7810), which fits across a phone. */
 const CARD_MM = 53.98;
@@ -45,14 +45,14 @@ export async function checkDisplay(attempt) {
 /** @type {(group: string, ground: number, figure: number, bits: number) => Square[]} */
 function hideDiscs(group, ground, figure, bits) {
   return shuffled([...find(group).querySelectorAll("label")]).map((label, rank) => {
-    const pen = penFor(find("canvas", label));
-    const side = pen.canvas.width;
-    pen.fillStyle = colourOf(greyOf(ground, bits));
-    pen.fillRect(0, 0, side, side);
-    pen.fillStyle = colourOf(greyOf(rank < DISCS ? figure : ground, bits));
-    pen.beginPath();
-    pen.arc(side / 2, side / 2, side / 4, 0, 2 * Math.PI);
-    pen.fill();
+    const context = contextOf(find("canvas", label));
+    const side = context.canvas.width;
+    context.fillStyle = colourOf(greyOf(ground, bits));
+    context.fillRect(0, 0, side, side);
+    context.fillStyle = colourOf(greyOf(rank < DISCS ? figure : ground, bits));
+    context.beginPath();
+    context.arc(side / 2, side / 2, side / 4, 0, 2 * Math.PI);
+    context.fill();
     /** @type {HTMLInputElement} */
     const box = find("input", label);
     box.checked = false;

@@ -1,7 +1,7 @@
 /** The study's settings and texts, and the screens that the template holds. */
 
-/** @import {Exit} from "./game.js" */
-/** @import {Names, Rules} from "./games.js" */
+/** @import {Exit} from "./turn.js" */
+/** @import {Names, Game} from "./games.js" */
 
 import { simplestFirst } from "./games.js";
 
@@ -45,7 +45,7 @@ export function say(key, values = {}) {
 /**
  * Says a text in a game's own words: its move's, or else its board's, or else the usual ones.
  *
- * @type {(rules: Rules) => typeof say}
+ * @type {(game: Game) => typeof say}
  */
 export function wording({ board, move }) {
   return (key, values) => {

@@ -3,52 +3,52 @@
  * page can make their greys differ. The canvas is never read.
  */
 
-/** @import {Game, Tile} from "./game.js" */
+/** @import {Turn, Tile} from "./turn.js" */
 /** @import {Place} from "./games.js" */
 /** @import {Box, Layout} from "./layout.js" */
-/** @import {Pen} from "./pen.js" */
+/** @import {Context} from "./canvas.js" */
 
-import { AMBER, centreOf, fillPatch, GREEN, outline, penFor } from "./pen.js";
+import { AMBER, centreOf, contextOf, fillPatch, GREEN, outline } from "./canvas.js";
 
 /** @type {WeakMap<Tile, HTMLCanvasElement>} */
 const bitmaps = new WeakMap();
 
 /**
- * @param {Pen} pen
+ * @param {Context} context
  * @param {Layout} layout
- * @param {Game} game
+ * @param {Turn} turn
  * @param {{lit: boolean, fresh: boolean}} moment The blink's half, and whether the trial is new.
  */
-export function paint(pen, layout, game, { lit, fresh }) {
-  const { tile, preview, outcome } = game;
-  const place = placeOf(layout, game);
+export function paint(context, layout, turn, { lit, fresh }) {
+  const { tile, preview, outcome } = turn;
+  const place = placeOf(layout, turn);
   const { left, top, width, height } = place.picture;
   const level = outcome?.truth ?? preview ?? (lit ? tile.choices.length - 1 : 0);
-  pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
-  pen.imageSmoothingEnabled = false;
-  pen.drawImage(bitmapOf(tile), left, top, width, height);
-  fillPatch(pen, place.target, tile.choices[level]);
-  paintPointers(pen, place);
-  paintMarker(pen, place, game, fresh);
-  tile.move.paintPalette(pen, layout.palette, layout.ratio, game);
+  context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(bitmapOf(tile), left, top, width, height);
+  fillPatch(context, place.target, tile.choices[level]);
+  paintPointers(context, place);
+  paintMarker(context, place, turn, fresh);
+  tile.move.paintPalette(context, layout.palette, layout.ratio, turn);
 }
 
-/** @type {(layout: Layout, game: Game) => Place} */
+/** @type {(layout: Layout, turn: Turn) => Place} */
 function placeOf({ scale, ratio, picture: room }, { tile, trial }) {
   const [picture, side] = [centred(room, tile.size * scale), tile.side * scale];
   const [left, top] = [picture.left + trial.x * scale, picture.top + trial.y * scale];
   return { picture, target: { left, top, width: side, height: side }, scale, ratio };
 }
 
-/** @type {(pen: Pen, place: Place, game: Game, fresh: boolean) => void} */
-function paintMarker(pen, place, game, fresh) {
-  const { tile, trial, preview, outcome } = game;
+/** @type {(context: Context, place: Place, turn: Turn, fresh: boolean) => void} */
+function paintMarker(context, place, turn, fresh) {
+  const { tile, trial, preview, outcome } = turn;
   const { path, reach } = tile.board.marker(place);
   const { ratio } = place;
-  if (outcome) outline(pen, path, GREEN, 3 * ratio);
-  else if (preview === null || fresh) outline(pen, path, AMBER, 2 * ratio);
-  if (preview === null && !trial.wrong.length) outline(pen, guides(place, reach), AMBER, ratio);
-  if (preview !== null && !outcome) tile.board.paintReminder?.(pen, place, game);
+  if (outcome) outline(context, path, GREEN, 3 * ratio);
+  else if (preview === null || fresh) outline(context, path, AMBER, 2 * ratio);
+  if (preview === null && !trial.wrong.length) outline(context, guides(place, reach), AMBER, ratio);
+  if (preview !== null && !outcome) tile.board.paintReminder?.(context, place, turn);
 }
 
 /** @type {(box: Box, side: number) => Box} */
@@ -68,7 +68,7 @@ function bitmapOf(tile) {
   });
   const bitmap = document.createElement("canvas");
   bitmap.width = bitmap.height = tile.size;
-  penFor(bitmap).putImageData(image, 0, 0);
+  contextOf(bitmap).putImageData(image, 0, 0);
   bitmaps.set(tile, bitmap);
   return bitmap;
 }
@@ -86,13 +86,13 @@ function guides({ picture: { left, top, width, height }, target }, reach) {
 /**
  * Arrowheads just outside the picture, which keep the target's row and column during a preview.
  *
- * @type {(pen: Pen, place: Place) => void}
+ * @type {(context: Context, place: Place) => void}
  */
-function paintPointers(pen, { picture: { left, top, width, height }, target, ratio }) {
+function paintPointers(context, { picture: { left, top, width, height }, target, ratio }) {
   const { x, y } = centreOf(target);
   const [gap, long, half] = [2 * ratio, 7 * ratio, 5 * ratio];
-  pen.fillStyle = AMBER;
-  pen.fill(
+  context.fillStyle = AMBER;
+  context.fill(
     new Path2D(
       `M${left - gap} ${y}l${-long} ${-half}v${2 * half}z` +
         `M${left + width + gap} ${y}l${long} ${-half}v${2 * half}z` +

@@ -1,9 +1,9 @@
 /** The referee of practice. Its pictures are made in the page, and nothing of it is sent. */
 
-/** @import {Guess, Playing, PlayState, Verdict} from "./game.js" */
-/** @import {Rules} from "./games.js" */
+/** @import {Guess, Playing, PlayState, Verdict} from "./turn.js" */
+/** @import {Game} from "./games.js" */
 
-import { truthIn } from "./game.js";
+import { truthIn } from "./turn.js";
 
 /** The comprehension check. Someone who clicks at random passes at most one try in forty. */
 export const CHECK = { pixels: 4, needed: 3 };
@@ -15,18 +15,18 @@ export class Practice {
   wrong = [];
 
   /**
-   * @param {Rules} rules
+   * @param {Game} game
    * @param {number} size
    * @param {number} count
    */
-  constructor(rules, size, count) {
-    this.rules = rules;
-    this.puzzles = rules.board.puzzles(size, count);
+  constructor(game, size, count) {
+    this.game = game;
+    this.puzzles = game.board.puzzles(size, count);
   }
 
   /** @type {(guess: Guess) => Verdict} */
   judge(guess) {
-    const { move } = this.rules;
+    const { move } = this.game;
     const { truth } = this.puzzles[guess.trial - 1];
     const ruling = move.judge(guess, truth);
     const ended = truthIn(ruling, guess.level) !== null;
@@ -46,6 +46,6 @@ export class Practice {
   playing(number) {
     const { x, y, picture } = this.puzzles[number - 1];
     const trial = { number, x, y, wrong: this.wrong, block: 0 };
-    return { state: "playing", trial, tile: { ...picture, ...this.rules } };
+    return { state: "playing", trial, tile: { ...picture, ...this.game } };
   }
 }

@@ -1,13 +1,13 @@
-/** Shows a game: keeps the canvas, the blink and the palette's accessible state up to date. */
+/** Shows a turn: keeps the canvas, the blink and the palette's accessible state up to date. */
 
-/** @import {Game} from "./game.js" */
+/** @import {Turn} from "./turn.js" */
 /** @import {Layout} from "./layout.js" */
 
-import { guessOf } from "./game.js";
+import { contextOf } from "./canvas.js";
 import { arrange, onReshape, pinched, scaleFor } from "./layout.js";
 import { find, wording, write } from "./page.js";
 import { paint } from "./paint.js";
-import { penFor } from "./pen.js";
+import { guessOf } from "./turn.js";
 
 /** The first and the last choice for this long each is 1.6 Hz, well under the 3 Hz that is safe. */
 const BLINK_MS = 320;
@@ -18,8 +18,8 @@ export class View {
   element = find("#board");
   /** @type {HTMLCanvasElement} */
   canvas = find("#canvas");
-  /** @type {Game | null} */
-  game = null;
+  /** @type {Turn | null} */
+  turn = null;
   /** Null while the picture does not fit. @type {Layout | null} */
   layout = null;
   /** Tiles up to this size are all shown at one scale. */
@@ -34,34 +34,35 @@ export class View {
     onReshape(() => this.fit());
   }
 
-  /** @param {Game} game */
-  show(game) {
-    const before = this.game;
-    this.game = game;
-    if (!before || before.trial.number !== game.trial.number) this.announceTarget();
-    this.describe(game);
-    if (before?.tile.size === game.tile.size) this.draw();
+  /** @param {Turn} turn */
+  show(turn) {
+    const before = this.turn;
+    this.turn = turn;
+    if (!before || before.trial.number !== turn.trial.number) this.announceTarget();
+    this.describe(turn);
+    if (before?.tile.size === turn.tile.size) this.draw();
     else this.fit();
   }
 
   clear() {
     clearInterval(this.blinker);
-    this.game = null;
+    this.turn = null;
   }
 
   fit() {
-    if (!this.game) return;
-    const size = Math.max(this.size, this.game.tile.size);
+    if (!this.turn) return;
+    const size = Math.max(this.size, this.turn.tile.size);
     const scale = pinched() ? null : scaleFor(size, this.pixelsPerMm);
     this.element.classList.toggle("cramped", !scale);
-    this.layout = scale ? arrange(this.canvas, size, scale, this.game.tile.move.headroom) : null;
+    this.layout = scale ? arrange(this.canvas, size, scale, this.turn.tile.move.headroom) : null;
     if (this.layout) this.element.dataset.pixel = `${this.layout.scale / this.layout.ratio}`;
     this.draw();
   }
 
   draw() {
     this.element.classList.toggle("fresh", this.moment.fresh);
-    if (this.layout && this.game) paint(penFor(this.canvas), this.layout, this.game, this.moment);
+    if (this.layout && this.turn)
+      paint(contextOf(this.canvas), this.layout, this.turn, this.moment);
   }
 
   announceTarget() {
@@ -70,7 +71,7 @@ export class View {
     this.moment = { lit: true, fresh: true };
     this.blinker = setInterval(() => {
       this.moment.lit = !this.moment.lit;
-      if (this.game?.preview === null) this.draw();
+      if (this.turn?.preview === null) this.draw();
     }, BLINK_MS);
     this.freshness = setTimeout(() => {
       this.moment.fresh = false;
@@ -78,24 +79,24 @@ export class View {
     }, FRESH_MS);
   }
 
-  /** @param {Game} game */
-  describe(game) {
-    const { phase, trial, tile, preview } = game;
+  /** @param {Turn} turn */
+  describe(turn) {
+    const { phase, trial, tile, preview } = turn;
     const { size, side, choices } = tile;
     const [say, palette] = [wording(tile), find("#palette")];
-    const { value, status, readout } = tile.move.describe(game);
+    const { value, status, readout } = tile.move.describe(turn);
     find("#picture").setAttribute("aria-label", say("picture_label"));
     palette.setAttribute("aria-label", say("palette_label"));
     palette.setAttribute("aria-valuemax", `${choices.length}`);
     palette.setAttribute("aria-valuenow", `${(preview ?? 0) + 1}`);
     palette.setAttribute("aria-valuetext", preview === null ? say("palette_none") : say(...value));
-    find("#confirm").setAttribute("aria-disabled", `${!guessOf(game)}`);
+    find("#confirm").setAttribute("aria-disabled", `${!guessOf(turn)}`);
     write(find("#confirm"), say("confirm"));
     write(find("#verdict"), status ? say(...status) : "");
     write(find("#readout"), readout ? say(...readout) : "");
     Object.assign(this.element.dataset, {
       phase,
-      points: Math.sign(game.outcome?.points ?? 0),
+      points: Math.sign(turn.outcome?.points ?? 0),
       trial: JSON.stringify({ ...trial, size, side, bits: Math.log2(choices.length) }),
     });
   }

@@ -2,9 +2,9 @@
 
 /** @import {Board, Place} from "../games.js" */
 
+import { AMBER, centreOf, fill, fillPatch, outline } from "../canvas.js";
 import { shuffled } from "../chance.js";
-import { bytesOf, levelsOf } from "../game.js";
-import { AMBER, centreOf, fill, fillPatch, outline } from "../pen.js";
+import { bytesOf, levelsOf } from "../turn.js";
 
 /** A row of patterns at full contrast is tiring to look at. */
 const SWATCH = { ground: "#383838", grey: 160, swing: 70 };
@@ -50,18 +50,18 @@ export const coefficients = {
   },
 
   /** The choices can differ very little, so the marker's corners stay to hold the eye. */
-  paintReminder(pen, place) {
+  paintReminder(context, place) {
     const [{ x, y }, reach, arm] = [centreOf(place.target), reachOf(place), 5 * place.ratio];
     const corners = [-1, 1].flatMap((right) =>
       [-1, 1].map(
         (down) => `M${x + right * (reach - arm)} ${y + down * reach}h${right * arm}v${-down * arm}`,
       ),
     );
-    outline(pen, new Path2D(corners.join("")), AMBER, 1.5 * place.ratio);
+    outline(context, new Path2D(corners.join("")), AMBER, 1.5 * place.ratio);
   },
 
   /** The patches themselves look alike, so a swatch shows the pattern that sets them apart. */
-  paintSwatch(pen, box, { choices }, level) {
+  paintSwatch(context, box, { choices }, level) {
     const last = choices.length - 1;
     const pattern = Array.from(choices[last], (grey, at) => grey - choices[0][at]);
     const gain = ((2 * level) / last - 1) / Math.max(...pattern.map(Math.abs), 1);
@@ -71,8 +71,8 @@ export const coefficients = {
     const height = Math.max(width, Math.round(box.height / 2));
     const left = box.left + Math.floor((box.width - width) / 2);
     const top = box.top + Math.floor((box.height - height) / 2);
-    fill(pen, box, SWATCH.ground);
-    fillPatch(pen, { left, top, width, height }, greys);
+    fill(context, box, SWATCH.ground);
+    fillPatch(context, { left, top, width, height }, greys);
   },
 };
 

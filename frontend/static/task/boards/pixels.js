@@ -2,9 +2,9 @@
 
 /** @import {Board, Picture} from "../games.js" */
 
+import { centreOf, fillPatch } from "../canvas.js";
 import { shuffled } from "../chance.js";
-import { bytesOf, greyOf, levelsOf } from "../game.js";
-import { centreOf, fillPatch } from "../pen.js";
+import { bytesOf, greyOf, levelsOf } from "../turn.js";
 
 export const PRACTICE_BITS = 4;
 
@@ -19,7 +19,7 @@ export const pixels = {
     return { path, reach };
   },
 
-  paintSwatch: (pen, box, { choices }, level) => fillPatch(pen, box, choices[level]),
+  paintSwatch: (context, box, { choices }, level) => fillPatch(context, box, choices[level]),
 };
 
 /** @type {(levels: Uint8Array, bits: number) => Picture} */

@@ -2,7 +2,7 @@
 
 /** @import {Board} from "../games.js" */
 
-import { AMBER, centreOf, outline } from "../pen.js";
+import { AMBER, centreOf, outline } from "../canvas.js";
 import { PRACTICE_BITS, pictureOf, pixels, plainPixels, scene } from "./pixels.js";
 
 const COVER = 2 ** PRACTICE_BITS / 2;
@@ -29,15 +29,15 @@ export const uncovering = {
    * A caret on the cover points up at the target. In the cover's own grey the target would look
    * as if it had gone, so then a hairline on its two covered sides sets it off.
    */
-  paintReminder(pen, { target, scale, ratio }, { tile, preview }) {
+  paintReminder(context, { target, scale, ratio }, { tile, preview }) {
     const [right, bottom] = [target.left + scale, target.top + scale];
     const [tip, arm] = [bottom + scale + 4 * ratio, 4 * ratio];
     const caret = `M${centreOf(target).x - arm} ${tip + arm}l${arm} ${-arm}l${arm} ${arm}`;
-    outline(pen, new Path2D(caret), AMBER, 1.5 * ratio);
+    outline(context, new Path2D(caret), AMBER, 1.5 * ratio);
     if (tile.choices[Number(preview)][0] !== tile.greys.at(-1)) return;
     const hair = Math.ceil(ratio);
-    pen.fillStyle = "#000";
-    pen.fill(
+    context.fillStyle = "#000";
+    context.fill(
       new Path2D(
         `M${right} ${target.top}h${hair}V${bottom + hair}H${target.left}V${bottom}H${right}`,
       ),

@@ -1,12 +1,12 @@
 /** One bet for each trial: sideways picks the best guess, and upwards says how sure. */
 
-/** @import {Game, Guess} from "../game.js" */
+/** @import {Turn, Guess} from "../turn.js" */
 /** @import {Move, Phrase} from "../games.js" */
 /** @import {Box} from "../layout.js" */
-/** @import {Pen} from "../pen.js" */
+/** @import {Context} from "../canvas.js" */
 
-import { signed, step } from "../game.js";
-import { AMBER, bandOf, columnOf, fill, GREEN } from "../pen.js";
+import { AMBER, bandOf, columnOf, fill, GREEN } from "../canvas.js";
+import { signed, step } from "../turn.js";
 import { PURSE, pointsFor, stakesFor } from "./stakes.js";
 import { clamp, MARGIN, paintFrame, paintStrip, pointAlong, SIDEWAYS } from "./strip.js";
 
@@ -23,8 +23,8 @@ export const bet = {
   headroom: 52,
   pauseMs: 900,
 
-  point(game, { along, up, height }) {
-    return withSureness(pointAlong(game, along), (up - STRIP) / (height - STRIP - READOUT));
+  point(turn, { along, up, height }) {
+    return withSureness(pointAlong(turn, along), (up - STRIP) / (height - STRIP - READOUT));
   },
   keys: {
     ...SIDEWAYS,
@@ -33,35 +33,35 @@ export const bet = {
     PageDown: raiseBy(-0.3),
     PageUp: raiseBy(0.3),
   },
-  details: (game) => ({ stakes: stakesOf(game) }),
+  details: (turn) => ({ stakes: stakesOf(turn) }),
 
-  describe(game) {
-    if (game.preview === null) return { value: ["palette_none"], readout: ["idle"] };
-    const [stakes, best] = [stakesOf(game), game.preview];
+  describe(turn) {
+    if (turn.preview === null) return { value: ["palette_none"], readout: ["idle"] };
+    const [stakes, best] = [stakesOf(turn), turn.preview];
     const offer = offerOf(stakes, best);
     const share = Math.round((100 * stakes[best]) / PURSE);
-    const status = resultOf(game);
+    const status = resultOf(turn);
     const values = { grey: best + 1, greys: stakes.length, share, ...offer };
     const even = stakes[best] === PURSE / stakes.length;
     const terms = even ? "even" : stakes.length === 2 ? "either" : "offer";
     return { value: ["palette_value", values], status, readout: status ?? [terms, offer] };
   },
 
-  paintPalette(pen, box, ratio, game) {
+  paintPalette(context, box, ratio, turn) {
     const field = bandOf(box, READOUT * ratio, box.height - STRIP * ratio);
     const strip = bandOf(
       box,
       box.height - (STRIP - MARGIN / 2) * ratio,
       box.height - MARGIN * ratio,
     );
-    fill(pen, field, FIELD);
-    paintStrip(pen, strip, game.tile);
-    if (game.preview === null) return;
-    paintBars(pen, field, game);
+    fill(context, field, FIELD);
+    paintStrip(context, strip, turn.tile);
+    if (turn.preview === null) return;
+    paintBars(context, field, turn);
     const swatch = (/** @type {number} */ level) =>
-      columnOf(strip, level, game.tile.choices.length);
-    paintFrame(pen, swatch(game.preview), AMBER, ratio);
-    if (game.outcome) paintFrame(pen, swatch(game.outcome.truth), GREEN, ratio);
+      columnOf(strip, level, turn.tile.choices.length);
+    paintFrame(context, swatch(turn.preview), AMBER, ratio);
+    if (turn.outcome) paintFrame(context, swatch(turn.outcome.truth), GREEN, ratio);
   },
 
   judge: (guess, truth) => ({ correct: guess.level === truth, truth, points: won(guess, truth) }),
@@ -72,22 +72,22 @@ export const bet = {
 /** @type {(guess: Guess, truth: number) => number} */
 const won = ({ stakes = [] }, truth) => pointsFor(stakes, truth);
 
-/** @param {Game} game */
+/** @param {Turn} turn */
 function stakesOf({ tile, preview, sureness = KEYBOARD_SURENESS }) {
   return stakesFor(tile.choices.length, Number(preview), sureness);
 }
 
-/** @type {(game: Game, wanted: number) => Game} */
-function withSureness(game, wanted) {
+/** @type {(turn: Turn, wanted: number) => Turn} */
+function withSureness(turn, wanted) {
   const sureness = Math.round(100 * clamp(wanted, 0, 1)) / 100;
-  return sureness === game.sureness ? game : { ...game, sureness };
+  return sureness === turn.sureness ? turn : { ...turn, sureness };
 }
 
-/** @param {number} by @returns {(game: Game) => Game} */
+/** @param {number} by @returns {(turn: Turn) => Turn} */
 function raiseBy(by) {
-  return (game) => {
-    const aimed = game.preview === null ? step(game, 1) : game;
-    return withSureness(aimed, (game.sureness ?? KEYBOARD_SURENESS) + by);
+  return (turn) => {
+    const aimed = turn.preview === null ? step(turn, 1) : turn;
+    return withSureness(aimed, (turn.sureness ?? KEYBOARD_SURENESS) + by);
   };
 }
 
@@ -98,23 +98,23 @@ function offerOf(/** @type {number[]} */ stakes, /** @type {number} */ best) {
   return { right, near, worst };
 }
 
-/** @type {(game: Game) => Phrase | undefined} */
+/** @type {(turn: Turn) => Phrase | undefined} */
 function resultOf({ outcome, preview }) {
   if (!outcome) return undefined;
   const off = Math.abs(outcome.truth - Number(preview));
   return [off ? "wrong" : "right", { off, points: signed(Number(outcome.points)) }];
 }
 
-/** @type {(pen: Pen, field: Box, game: Game) => void} */
-function paintBars(pen, field, game) {
-  stakesOf(game).forEach((stake, level, stakes) => {
+/** @type {(context: Context, field: Box, turn: Turn) => void} */
+function paintBars(context, field, turn) {
+  stakesOf(turn).forEach((stake, level, stakes) => {
     const column = columnOf(field, level, stakes.length);
     const gap = Math.ceil(column.width / 12);
     const height = Math.ceil((field.height * stake) / PURSE);
     const top = field.top + field.height - height;
     const bar = { left: column.left + gap, top, width: column.width - 2 * gap, height };
-    if (level === game.outcome?.truth) fill(pen, bar, GREEN);
-    else if (level === game.preview) fill(pen, bar, AMBER);
-    else fill(pen, bar, pointsFor(stakes, level) > 0 ? WINNING : LOSING);
+    if (level === turn.outcome?.truth) fill(context, bar, GREEN);
+    else if (level === turn.preview) fill(context, bar, AMBER);
+    else fill(context, bar, pointsFor(stakes, level) > 0 ? WINNING : LOSING);
   });
 }

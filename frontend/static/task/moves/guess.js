@@ -2,9 +2,9 @@
 
 /** @import {Box} from "../layout.js" */
 /** @import {Move} from "../games.js" */
-/** @import {Pen} from "../pen.js" */
+/** @import {Context} from "../canvas.js" */
 
-import { AMBER, bandOf, centreOf, columnOf, GREEN, outline, RED } from "../pen.js";
+import { AMBER, bandOf, centreOf, columnOf, GREEN, outline, RED } from "../canvas.js";
 import { MARGIN, paintFrame, paintStrip, pointAlong, SIDEWAYS, stepBy } from "./strip.js";
 
 const PASS_MARK = { guesses: 3 };
@@ -14,7 +14,7 @@ export const guess = {
   name: "guess",
   headroom: 0,
   pauseMs: 350,
-  point: (game, { along }) => pointAlong(game, along),
+  point: (turn, { along }) => pointAlong(turn, along),
   keys: {
     ...SIDEWAYS,
     ArrowDown: stepBy(-1),
@@ -32,13 +32,13 @@ export const guess = {
     };
   },
 
-  paintPalette(pen, box, ratio, { tile, trial, preview, phase }) {
+  paintPalette(context, box, ratio, { tile, trial, preview, phase }) {
     const strip = bandOf(box, MARGIN * ratio, box.height - MARGIN * ratio);
     const swatch = (/** @type {number} */ level) => columnOf(strip, level, tile.choices.length);
-    paintStrip(pen, strip, tile);
-    for (const level of trial.wrong) crossOut(pen, swatch(level), ratio);
+    paintStrip(context, strip, tile);
+    for (const level of trial.wrong) crossOut(context, swatch(level), ratio);
     if (preview !== null)
-      paintFrame(pen, swatch(preview), phase === "solved" ? GREEN : AMBER, ratio);
+      paintFrame(context, swatch(preview), phase === "solved" ? GREEN : AMBER, ratio);
   },
 
   judge: ({ level }, truth) => ({ correct: level === truth }),
@@ -46,9 +46,9 @@ export const guess = {
   passMark: PASS_MARK,
 };
 
-/** @type {(pen: Pen, swatch: Box, ratio: number) => void} */
-function crossOut(pen, swatch, ratio) {
+/** @type {(context: Context, swatch: Box, ratio: number) => void} */
+function crossOut(context, swatch, ratio) {
   const [{ x, y }, arm] = [centreOf(swatch), Math.min(0.3 * swatch.width, 7 * ratio)];
   const cross = `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
-  outline(pen, new Path2D(cross), RED, Math.min(2.5 * ratio, arm));
+  outline(context, new Path2D(cross), RED, Math.min(2.5 * ratio, arm));
 }

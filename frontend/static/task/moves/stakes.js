@@ -1,6 +1,6 @@
 /** From a best guess and a sureness to stakes, and from stakes to points. */
 
-import { levelsOf } from "../game.js";
+import { levelsOf } from "../turn.js";
 
 export const PURSE = 4096;
 const SUREST_SHARE = 0.99;

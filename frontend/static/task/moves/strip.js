@@ -1,11 +1,11 @@
 /** The strip of choices that every move has: pointing along it, stepping through it, drawing it. */
 
-/** @import {Game, Tile} from "../game.js" */
+/** @import {Turn, Tile} from "../turn.js" */
 /** @import {Box} from "../layout.js" */
-/** @import {Pen} from "../pen.js" */
+/** @import {Context} from "../canvas.js" */
 
-import { preview, step } from "../game.js";
-import { columnOf, outline } from "../pen.js";
+import { columnOf, outline } from "../canvas.js";
+import { preview, step } from "../turn.js";
 
 /** CSS pixels above and below the strip, for the frame. */
 export const MARGIN = 6;
@@ -13,14 +13,14 @@ export const MARGIN = 6;
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-/** @type {(game: Game, along: number) => Game} */
-export function pointAlong(game, along) {
-  const count = game.tile.choices.length;
-  return preview(game, clamp(Math.floor(along * count), 0, count - 1));
+/** @type {(turn: Turn, along: number) => Turn} */
+export function pointAlong(turn, along) {
+  const count = turn.tile.choices.length;
+  return preview(turn, clamp(Math.floor(along * count), 0, count - 1));
 }
 
-/** @type {(by: number) => (game: Game) => Game} */
-export const stepBy = (by) => (game) => step(game, by);
+/** @type {(by: number) => (turn: Turn) => Turn} */
+export const stepBy = (by) => (turn) => step(turn, by);
 
 export const SIDEWAYS = {
   ArrowLeft: stepBy(-1),
@@ -29,16 +29,16 @@ export const SIDEWAYS = {
   End: stepBy(Infinity),
 };
 
-/** @type {(pen: Pen, strip: Box, tile: Tile) => void} */
-export function paintStrip(pen, strip, tile) {
+/** @type {(context: Context, strip: Box, tile: Tile) => void} */
+export function paintStrip(context, strip, tile) {
   for (const level of tile.choices.keys()) {
-    tile.board.paintSwatch(pen, columnOf(strip, level, tile.choices.length), tile, level);
+    tile.board.paintSwatch(context, columnOf(strip, level, tile.choices.length), tile, level);
   }
 }
 
-/** @type {(pen: Pen, swatch: Box, colour: string, ratio: number) => void} */
-export function paintFrame(pen, { left, top, width, height }, colour, ratio) {
+/** @type {(context: Context, swatch: Box, colour: string, ratio: number) => void} */
+export function paintFrame(context, { left, top, width, height }, colour, ratio) {
   const [frame, margin] = [new Path2D(), Math.round(MARGIN * ratio)];
   frame.rect(left, top - margin / 2, width, height + margin);
-  outline(pen, frame, colour, 2 * ratio);
+  outline(context, frame, colour, 2 * ratio);
 }

@@ -1,12 +1,12 @@
-/** Plays a block: joins the rules to the view, the input and a referee. */
+/** Plays a block: joins the turns to the view, the input and a referee. */
 
-/** @import {Game, Guess, Playing, PlayState, Verdict} from "./game.js" */
+/** @import {Turn, Guess, Playing, PlayState, Verdict} from "./turn.js" */
 /** @import {Input} from "./input.js" */
 
 import { sleep, stopwatch } from "./clock.js";
-import { advance, begin, commit, guessOf, judge, preview } from "./game.js";
 import { listen } from "./input.js";
 import { find, games, show, wording, write } from "./page.js";
+import { advance, begin, commit, guessOf, judge, preview } from "./turn.js";
 import { View } from "./view.js";
 
 /**
@@ -15,10 +15,10 @@ import { View } from "./view.js";
  * @property {Playing} start
  * @property {number} size The largest tile to leave room for.
  * @property {(guess: Guess, facts: Facts) => Promise<Verdict>} referee
- * @property {(game: Game, input: Input) => {title: string, done: number, hint: string}} caption
+ * @property {(turn: Turn, input: Input) => {title: string, done: number, hint: string}} caption
  */
 
-export class Table {
+export class BlockRunner {
   view = new View();
   /** @type {Input} */
   input = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
@@ -34,58 +34,58 @@ export class Table {
    * @returns {Promise<PlayState>} What comes after the block.
    */
   async play(block) {
-    let game = begin(block.start);
+    let turn = begin(block.start);
     this.view.size = block.size;
     show("board");
-    while (game.phase !== "over") {
-      const attempt = await this.attempt(block, game);
-      game = judge(attempt.game, await block.referee(attempt.guess, attempt.facts));
-      if (game.phase === "solved") {
-        this.present(block, game);
-        await sleep(game.tile.move.pauseMs);
-        game = advance(game);
+    while (turn.phase !== "over") {
+      const attempt = await this.attempt(block, turn);
+      turn = judge(attempt.turn, await block.referee(attempt.guess, attempt.facts));
+      if (turn.phase === "solved") {
+        this.present(block, turn);
+        await sleep(turn.tile.move.pauseMs);
+        turn = advance(turn);
       }
     }
     this.view.clear();
-    return game.next;
+    return turn.next;
   }
 
   /**
    * Take input until an answer is confirmed.
    *
    * @param {Block} block
-   * @param {Game} game
-   * @returns {Promise<{game: Game, guess: Guess, facts: Facts}>}
+   * @param {Turn} turn
+   * @returns {Promise<{turn: Turn, guess: Guess, facts: Facts}>}
    */
-  attempt(block, game) {
-    this.present(block, game);
+  attempt(block, turn) {
+    this.present(block, turn);
     const stop = stopwatch();
     const listening = new AbortController();
-    const { move } = game.tile;
-    /** @param {Game} changed */
+    const { move } = turn.tile;
+    /** @param {Turn} changed */
     const update = (changed) => {
-      if (changed !== game) this.present(block, changed);
-      game = changed;
+      if (changed !== turn) this.present(block, changed);
+      turn = changed;
     };
     return new Promise((resolve) => {
       const confirm = () => {
-        const guess = guessOf(game);
+        const guess = guessOf(turn);
         if (!guess || !this.view.layout) return;
         listening.abort();
         const facts = this.facts(stop());
-        update(commit(game));
-        resolve({ game, guess, facts });
+        update(commit(turn));
+        resolve({ turn, guess, facts });
       };
       listen(
         {
           use: (input) => {
             if (input === this.input) return;
             this.input = input;
-            this.present(block, game);
+            this.present(block, turn);
           },
-          point: (spot) => update(spot ? move.point(game, spot) : preview(game, null)),
+          point: (spot) => update(spot ? move.point(turn, spot) : preview(turn, null)),
           keys: Object.keys(move.keys),
-          press: (key) => update(move.keys[key](game)),
+          press: (key) => update(move.keys[key](turn)),
           confirm,
         },
         listening.signal,
@@ -99,13 +99,13 @@ export class Table {
     return { elapsed_ms: elapsedMs, display };
   }
 
-  /** @type {(block: Block, game: Game) => void} */
-  present(block, game) {
-    const { title, done, hint } = block.caption(game, this.input);
+  /** @type {(block: Block, turn: Turn) => void} */
+  present(block, turn) {
+    const { title, done, hint } = block.caption(turn, this.input);
     write(find("#board-title"), title);
     write(find("#hint"), hint);
     find("#progress").setAttribute("value", `${done}`);
     this.view.element.dataset.input = this.input;
-    this.view.show(game);
+    this.view.show(turn);
   }
 }

@@ -1,9 +1,9 @@
-/** The rules of one block, as pure functions. Nothing here knows of a page or a network. */
+/** The state machine of a block, as pure functions. Nothing here knows of a page or a network. */
 
-/** @import {Picture, Rules} from "./games.js" */
+/** @import {Picture, Game} from "./games.js" */
 
 /**
- * @typedef {Picture & Rules} Tile
+ * @typedef {Picture & Game} Tile
  * @typedef {{number: number, x: number, y: number, wrong: number[], block: number}} Trial
  * @typedef {{code: string | null, link: string | null}} Exit
  * @typedef {{trials: number, first_guesses: number, mean_guesses: number,
@@ -18,10 +18,11 @@
  */
 
 /**
- * A game goes from aiming to waiting for the verdict, then back to aiming or on to solved. It is
- * over when the next state lies outside its block. Only an aiming game takes input.
+ * A turn is one attempt at a trial. It goes from aiming to waiting for the verdict, then on to
+ * solved or straight to the next turn. It is over when the next state lies outside its block.
+ * Only an aiming turn takes input.
  *
- * @typedef {object} Game
+ * @typedef {object} Turn
  * @property {"aiming" | "waiting" | "solved" | "over"} phase
  * @property {Trial} trial
  * @property {Tile} tile
@@ -34,7 +35,7 @@
 /**
  * @param {Playing} state
  * @param {Tile} [tile] The tile to keep when the state brings none.
- * @returns {Game}
+ * @returns {Turn}
  */
 export function begin(state, tile) {
   const shown = state.tile ?? tile;
@@ -42,41 +43,41 @@ export function begin(state, tile) {
   return { phase: "aiming", trial: state.trial, tile: shown, preview: null, next: state };
 }
 
-/** @type {(game: Game, level: number | null) => Game} */
-export function preview(game, level) {
-  return game.phase === "aiming" && level !== game.preview ? { ...game, preview: level } : game;
+/** @type {(turn: Turn, level: number | null) => Turn} */
+export function preview(turn, level) {
+  return turn.phase === "aiming" && level !== turn.preview ? { ...turn, preview: level } : turn;
 }
 
 /**
  * Move the preview by some levels, passing over those ruled out. With no preview yet, start from
  * the last wrong guess or else from the middle, which says nothing about the truth.
  *
- * @type {(game: Game, by: number) => Game}
+ * @type {(turn: Turn, by: number) => Turn}
  */
-export function step(game, by) {
-  const count = game.tile.choices.length;
-  const from = game.preview ?? game.trial.wrong.at(-1) ?? (count - 1) / 2;
-  const open = levelsOf(count).filter((level) => !game.trial.wrong.includes(level));
+export function step(turn, by) {
+  const count = turn.tile.choices.length;
+  const from = turn.preview ?? turn.trial.wrong.at(-1) ?? (count - 1) / 2;
+  const open = levelsOf(count).filter((level) => !turn.trial.wrong.includes(level));
   if (by < 0) open.reverse();
   const ahead = open.filter((level) => (level - from) * by > 0);
-  return preview(game, ahead[Math.abs(by) - 1] ?? open[open.length - 1]);
+  return preview(turn, ahead[Math.abs(by) - 1] ?? open[open.length - 1]);
 }
 
-/** The guess that confirming would make, if any. @type {(game: Game) => Guess | null} */
-export function guessOf(game) {
-  const { phase, trial, tile, preview: level } = game;
+/** The guess that confirming would make, if any. @type {(turn: Turn) => Guess | null} */
+export function guessOf(turn) {
+  const { phase, trial, tile, preview: level } = turn;
   if (phase !== "aiming" || level === null || trial.wrong.includes(level)) return null;
   return {
     trial: trial.number,
     attempt: trial.wrong.length + 1,
     level,
-    ...tile.move.details(game),
+    ...tile.move.details(turn),
   };
 }
 
-/** @type {(game: Game) => Game} */
-export function commit(game) {
-  return guessOf(game) ? { ...game, phase: "waiting" } : game;
+/** @type {(turn: Turn) => Turn} */
+export function commit(turn) {
+  return guessOf(turn) ? { ...turn, phase: "waiting" } : turn;
 }
 
 /**
@@ -88,24 +89,24 @@ export function truthIn({ correct, truth }, guessed) {
   return truth ?? (correct ? guessed : null);
 }
 
-/** @type {(game: Game, verdict: Verdict) => Game} */
-export function judge(game, verdict) {
+/** @type {(turn: Turn, verdict: Verdict) => Turn} */
+export function judge(turn, verdict) {
   const { next, points } = verdict;
-  const truth = truthIn(verdict, game.preview);
-  if (truth === null) return advance({ ...game, next });
-  const { trial, tile } = game;
+  const truth = truthIn(verdict, turn.preview);
+  if (truth === null) return advance({ ...turn, next });
+  const { trial, tile } = turn;
   const greys = tile.greys.slice();
   tile.choices[truth].forEach((grey, at) => {
     greys[(trial.y + Math.floor(at / tile.side)) * tile.size + trial.x + (at % tile.side)] = grey;
   });
-  return { ...game, phase: "solved", tile: { ...tile, greys }, outcome: { truth, points }, next };
+  return { ...turn, phase: "solved", tile: { ...tile, greys }, outcome: { truth, points }, next };
 }
 
-/** @type {(game: Game) => Game} */
-export function advance(game) {
-  const { next } = game;
-  const goesOn = next.state === "playing" && next.trial.block === game.trial.block;
-  return goesOn ? begin(next, game.tile) : { ...game, phase: "over" };
+/** @type {(turn: Turn) => Turn} */
+export function advance(turn) {
+  const { next } = turn;
+  const goesOn = next.state === "playing" && next.trial.block === turn.trial.block;
+  return goesOn ? begin(next, turn.tile) : { ...turn, phase: "over" };
 }
 
 /** @type {(count: number) => number[]} */

@@ -1,16 +1,16 @@
 /** The colours and strokes that boards and moves draw with. Lengths are in device pixels. */
 
 /** @import {Box} from "./layout.js" */
-/** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {CanvasRenderingContext2D} Context */
 
 export const AMBER = "#ffc53d";
 export const GREEN = "#5ee6a0";
 export const RED = "#ff8a7a";
 const SHADOW = "#000000a0";
 
-/** @type {(canvas: HTMLCanvasElement) => Pen} */
-export function penFor(canvas) {
-  return /** @type {Pen} */ (canvas.getContext("2d"));
+/** @type {(canvas: HTMLCanvasElement) => Context} */
+export function contextOf(canvas) {
+  return /** @type {Context} */ (canvas.getContext("2d"));
 }
 
 /** @type {(grey: number) => string} */
@@ -32,33 +32,33 @@ export function columnOf(box, at, count) {
   return { ...box, left: box.left + start, width: end - start };
 }
 
-/** @type {(pen: Pen, box: Box, colour: string) => void} */
-export function fill(pen, { left, top, width, height }, colour) {
-  pen.fillStyle = colour;
-  pen.fillRect(left, top, width, height);
+/** @type {(context: Context, box: Box, colour: string) => void} */
+export function fill(context, { left, top, width, height }, colour) {
+  context.fillStyle = colour;
+  context.fillRect(left, top, width, height);
 }
 
-/** Stretch a square of greys over a box. @type {(pen: Pen, box: Box, greys: Uint8Array) => void} */
-export function fillPatch(pen, box, greys) {
+/** Stretch a square of greys over a box. @type {(context: Context, box: Box, greys: Uint8Array) => void} */
+export function fillPatch(context, box, greys) {
   const side = Math.sqrt(greys.length);
   const height = box.height / side;
   greys.forEach((grey, at) => {
     const row = Math.floor(at / side);
     const band = bandOf(box, row * height, (row + 1) * height);
-    fill(pen, columnOf(band, at % side, side), colourOf(grey));
+    fill(context, columnOf(band, at % side, side), colourOf(grey));
   });
 }
 
 /**
  * A bright line on a dark one shows against every grey.
  *
- * @type {(pen: Pen, path: Path2D, colour: string, width: number) => void}
+ * @type {(context: Context, path: Path2D, colour: string, width: number) => void}
  */
-export function outline(pen, path, colour, width) {
-  pen.strokeStyle = SHADOW;
-  pen.lineWidth = 2 * width;
-  pen.stroke(path);
-  pen.strokeStyle = colour;
-  pen.lineWidth = width;
-  pen.stroke(path);
+export function outline(context, path, colour, width) {
+  context.strokeStyle = SHADOW;
+  context.lineWidth = 2 * width;
+  context.stroke(path);
+  context.strokeStyle = colour;
+  context.lineWidth = width;
+  context.stroke(path);
 }
