@@ -71,14 +71,14 @@ def _admit(
 ) -> list[Admission | Exception]:
     if not (found := lifecycle.find(session, slug)):
         raise lifecycle.no_such_study(slug)
-    door = _Door(session, lifecycle.touch(session, found.id), applications)
-    answers = [door.answer(application) for application in applications]
-    if not door.newcomers:
+    admissions = _Admissions(session, lifecycle.touch(session, found.id), applications)
+    answers = [admissions.answer(application) for application in applications]
+    if not admissions.newcomers:
         session.connection().execute(lifecycle.UNTOUCH, {"id": found.id})
-    runs = _enter(session, door.study, [newcomer for newcomer, _ in door.newcomers])
+    runs = _enter(session, admissions.study, [newcomer for newcomer, _ in admissions.newcomers])
     session.add_all(
         Recruit(participant_id=newcomer.id, study_id=found.id, external_id=external_id)
-        for newcomer, external_id in door.newcomers
+        for newcomer, external_id in admissions.newcomers
         if external_id
     )
     return [
@@ -89,7 +89,7 @@ def _admit(
     ]
 
 
-class _Door:
+class _Admissions:
     """Decides on applications one after another, under the study's lock."""
 
     def __init__(self, session: Session, row: Study, applications: list[Application]) -> None:
