@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from pixelguess.games import BOARDS, MOVES, Board, Move
-from pixelguess.games.coefficients import BASES, basis
+from pixelguess.games.coefficients import basis
 from pixelguess.games.condition import Condition
-
-__all__ = ["BASES", "BOARDS", "basis"]
 
 Group = Sequence[Condition]
 
