@@ -47,6 +47,9 @@ def played(lab, conditions, pictures):
     with transaction(lab.engine) as session:
         row = session.exec(select(Study).where(Study.slug == slug)).one()
         results = stored_results(session, row, False)
+        # After so few trials the assisted bound can equal the plain one, which is the one to plot.
+        for each in (*results.cells, *results.conditions):
+            each.upper_assisted = None
         return Subject(load(session, row), results, pictures_by_id(session, ids))
 
 

@@ -12,16 +12,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from pixelguess.figures.style import add_legend, legible, new_figure, save
+from pixelguess.figures.style import legible, new_figure, save
 
 
-def plotted(label="median"):
+def plotted(title="median"):
     with new_figure() as figure:
         figure.set_size_inches(3, 2)
         axes = figure.add_subplot(xscale="log")
-        axes.plot([1, 10, 100], [3, 2, 1], label=label)
-        axes.axhline(2)
-        add_legend(figure)
+        axes.plot([1, 10, 100], [3, 2, 1])
+        axes.set_title(title)
     return figure
 
 
@@ -51,14 +50,12 @@ def test_a_log_axis_is_numbered_without_tex():
 
 @settings(max_examples=8)
 @given(st.text(min_size=1, max_size=4))
-@example("_hidden")
 @example(r"$\frac$ <!-- &")
 @example("山🦊")
-def test_a_label_is_shown_whatever_it_holds(label):
-    figure = plotted(label)
+def test_a_title_is_shown_whatever_it_holds(title):
+    figure = plotted(title)
     ElementTree.fromstring(save(figure, "svg"))
-    [shown] = figure.legends[0].get_texts()
-    assert shown.get_text() == legible(label)
+    assert figure.axes[0].get_title() == legible(title)
 
 
 def test_a_character_with_no_glyph_is_spelled_out():

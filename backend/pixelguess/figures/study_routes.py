@@ -13,12 +13,7 @@ from pixelguess.figures.study.measures import machines, measures
 from pixelguess.figures.study.subject import Subject, picture_of
 from pixelguess.figures.style import Format
 from pixelguess.games.board import Quantity
-from pixelguess.picture_stats.measure_routes import (
-    Compared,
-    get_measures,
-    overviews,
-    played_measures,
-)
+from pixelguess.picture_stats import measure_routes
 from pixelguess.pictures.library import pictures_by_id
 from pixelguess.pictures.routes import Png
 from pixelguess.results.refresh import stored_results
@@ -87,11 +82,11 @@ def get_figure_against_machines(
     session: Database,
     study: ViewedStudy,
     format: Format,
-    condition: Compared = None,
+    condition: measure_routes.Compared = None,
     simulated: Simulated = False,
 ) -> Response:
     """The participants' bound against each machine measure, with a point for each picture."""
-    found = get_measures(session, study, condition, simulated)
+    found = measure_routes.get_measures(session, study, condition, simulated)
     return serve(request, _file(study, "machines", simulated), format, machines, found)
 
 
@@ -107,8 +102,8 @@ def get_measures_figure(
     """Every measure of one picture, grouped by the quantity that it bounds."""
     if picture_id not in protocol_of(session, study).pictures:
         raise NotFound(f"This study has no picture {picture_id}.")
-    played = played_measures(stored_results(session, study, simulated))
-    [picture] = overviews(session, [picture_id], played)
+    played = measure_routes.played_measures(stored_results(session, study, simulated))
+    [picture] = measure_routes.overviews(session, [picture_id], played)
     file = _file(study, f"measures-{picture_id}", simulated)
     return serve(request, file, format, measures, (picture, simulated))
 

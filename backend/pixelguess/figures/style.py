@@ -74,18 +74,6 @@ def few_ticks(axis: Axis, most: int, integer: bool = False) -> None:
     axis.set_major_locator(MaxNLocator(most, integer=integer))
 
 
-def add_legend(figure: Figure, columns: int = 2, title: str | None = None) -> None:
-    """List, under the figure, whatever its first axes drew with a label.
-
-    matplotlib's own choice of entries leaves out a label that starts with an underscore.
-    """
-    axes = figure.axes[0]
-    drawn: list[Any] = [*axes.containers, *axes.lines, *axes.patches, *axes.collections]
-    entries = [each for each in drawn if not _is_automatic(each.get_label())]
-    labels = [each.get_label() for each in entries]
-    figure.legend(entries, labels, loc="outside lower center", ncols=columns, title=title)
-
-
 def save(figure: Figure, format: Format) -> bytes:
     """The figure as a file. The same drawing gives the same bytes."""
     from matplotlib.text import Text
@@ -129,10 +117,6 @@ def _glyphs() -> frozenset[int]:
 
     paths = (findfont(FontProperties(family=[name])) for name in _fonts())
     return frozenset(code for path in paths for code in get_font(path).get_charmap())
-
-
-def _is_automatic(label: str | None) -> bool:
-    return not label or label.rstrip("0123456789") in ("_child", "_container", "_nolegend_")
 
 
 def _number_log_axes_plainly(figure: Figure) -> None:

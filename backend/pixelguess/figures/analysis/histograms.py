@@ -10,15 +10,8 @@ from pixelguess.figures.style import GUIDE, Axes
 from pixelguess.picture_stats.analysis_results import PictureSetAnalysis, shown
 from pixelguess.picture_stats.findings import PAPER_NU
 from pixelguess.science.entropy import Floats
-from pixelguess.science.scenes.distributions import (
-    GRADIENT_EDGES,
-    VALUE_EDGES,
-    Gradients,
-    Values,
-    gaussian,
-    laplace,
-    rayleigh,
-)
+from pixelguess.science.scenes import distributions
+from pixelguess.science.scenes.distributions import GRADIENT_EDGES, VALUE_EDGES, Gradients, Values
 from pixelguess.science.scenes.pooling import PowerLaw
 from pixelguess.science.scenes.statistics import SceneStatistics
 
@@ -62,7 +55,7 @@ def band_pass(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysi
     """
     (axes,) = row
     _values(axes, {"band-pass": s.band_pass})
-    axes.plot(VALUE_EDGES, laplace(VALUE_EDGES), **PAPER, label="exponential (6)")
+    axes.plot(VALUE_EDGES, distributions.laplace(VALUE_EDGES), **PAPER, label="exponential (6)")
     title(axes, "Kurtosis", s.band_pass.kurtosis if s.band_pass else None, "exponential tails")
 
 
@@ -123,7 +116,7 @@ def _values(axes: Axes, shapes: Mapping[str, Values | None]) -> None:
     for name, shape in shapes.items():
         if shape:
             _density(axes, VALUE_EDGES, shape.density, f"{name} ({shown(shape.kurtosis, 1)})")
-    axes.plot(VALUE_EDGES, gaussian(VALUE_EDGES), **GUIDE, label="Gaussian (3)")
+    axes.plot(VALUE_EDGES, distributions.gaussian(VALUE_EDGES), **GUIDE, label="Gaussian (3)")
     axes.set(yscale="log", ylim=(1e-5, 30), xlabel="value / rms", ylabel="density")
 
 
@@ -131,7 +124,8 @@ def _gradients(axes: Axes, shapes: Mapping[str, Gradients | None]) -> None:
     for name, shape in shapes.items():
         if shape:
             _density(axes, GRADIENT_EDGES, shape.density, f"{name} ({shown(shape.std, 2)})")
-    axes.plot(GRADIENT_EDGES[1:], rayleigh(GRADIENT_EDGES[1:]), **GUIDE, label="Rayleigh (0.52)")
+    above_0 = GRADIENT_EDGES[1:]
+    axes.plot(above_0, distributions.rayleigh(above_0), **GUIDE, label="Rayleigh (0.52)")
     axes.set(yscale="log", ylim=(1e-5, 30), xlabel="gradient / mean", ylabel="density")
 
 

@@ -58,14 +58,9 @@ def estimator(row: Sequence[Axes], s: SceneStatistics, result: PictureSetAnalysi
         curves.plot(each.given, each.estimate, markersize=1.6, label=f"d = {each.distance}")
     curves.set(xlabel="φ of one pixel", ylabel="mean φ of the other")
     title(curves, "Error", found.error, "nearly 0.7")
-    _decay(slope, "slope", [e.slope for e in found.estimates], found.slope_law, PAPER_SLOPE)
-    _decay(
-        fidelity,
-        "fidelity",
-        [e.fidelity for e in found.estimates],
-        found.fidelity_law,
-        PAPER_FIDELITY,
-    )
+    slopes, fidelities = [e.slope for e in found.estimates], [e.fidelity for e in found.estimates]
+    _decay(slope, "slope", slopes, found.slope_law, PAPER_SLOPE)
+    _decay(fidelity, "fidelity", fidelities, found.fidelity_law, PAPER_FIDELITY)
 
 
 def _decay(axes: Axes, name: str, values: list[float], fit: PowerLaw | None, paper: float) -> None:

@@ -102,12 +102,9 @@ def search(figure: Figure, result: PairAnalysis) -> None:
     """
     found, edge = result.search, result.settings.radius + 0.5
     with panels(figure, 1, _settings(result)) as (axes,):
-        grid = axes.imshow(
-            found.information, extent=(-edge, edge, edge, -edge), interpolation="none"
-        )
-        figure.colorbar(
-            grid, cax=axes.inset_axes((1.05, 0, 0.05, 1)), label="mutual information, bits"
-        )
+        extent, key = (-edge, edge, edge, -edge), axes.inset_axes((1.05, 0, 0.05, 1))
+        grid = axes.imshow(found.information, extent=extent, interpolation="none")
+        figure.colorbar(grid, cax=key, label="mutual information, bits")
         axes.plot(found.right, found.down, "+", color="black")
         axes.set(xlabel="shift to the right, pixels", ylabel="shift down, pixels")
         axes.set_title(f"Best: {shown(found.right)} right, {shown(found.down)} down")
@@ -130,17 +127,13 @@ def registration(figure: Figure, result: PairAnalysis) -> None:
 
 
 def _curves(axes: Axes, curves: Curves, way: str) -> None:
-    for key, name in {
-        "correlation": "correlation",
-        "mutual_information": "MI",
-        "ismi": "ISMI",
-    }.items():
+    names = {"correlation": "correlation", "mutual_information": "MI", "ismi": "ISMI"}
+    for key, name in names.items():
         curve = getattr(curves, key)
         paper = f"; paper {PAPER_ROBUSTNESS[key]}" if key in PAPER_ROBUSTNESS else ""
         relative = np.divide(curve.values, max(np.abs(curve.values).max(), 1e-9))
         label = f"{name} ({shown(curve.robustness, 1)}{paper})"
         axes.plot(curves.shifts, relative, marker="", label=label)
     axes.axhline(0, **GUIDE)
-    axes.set(
-        xlabel=f"pixels {way} from the best shift", ylabel="share of the peak", ylim=(-1.05, 1.05)
-    )
+    axes.set(xlabel=f"pixels {way} from the best shift", ylabel="share of the peak")
+    axes.set_ylim(-1.05, 1.05)

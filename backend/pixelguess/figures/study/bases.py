@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from pixelguess.figures.study import error_bars, layout
 from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, SOLID, bar
 from pixelguess.figures.study.subject import Subject, report_figure
-from pixelguess.figures.style import Figure, add_legend
+from pixelguess.figures.style import Figure
 from pixelguess.games import BOARDS
 from pixelguess.games.coefficients import BASES, basis
 from pixelguess.results.result_schema import Results
@@ -87,4 +87,4 @@ def bases(figure: Figure, comparison: Comparison) -> None:
     error_bars.in_rows(axes, rows, labels, SERIES)
     axes.set(xlabel=REDUNDANCY, xlim=(0, 1))
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.0f}")
-    add_legend(figure, title=f"Bars: {comparison.bars}")
+    error_bars.add_legend(figure, comparison.bars)

@@ -7,8 +7,8 @@ from typing import Any
 from pixelguess.figures.study import error_bars, layout
 from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, SOLID, bar
 from pixelguess.figures.study.subject import Subject, papers_figure
-from pixelguess.figures.style import ONE_COLUMN, TWO_COLUMNS, Axes, Figure, add_legend, few_ticks
-from pixelguess.games import descriptions
+from pixelguess.figures.style import ONE_COLUMN, TWO_COLUMNS, Axes, Figure, few_ticks
+from pixelguess.games.descriptions import by_manner, manner
 from pixelguess.results.result_schema import CellResult, ConditionResult
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.science.predictors import REFERENCE
@@ -53,10 +53,7 @@ def chart_of(of: Subject) -> BoundsChart:
         played = {c.condition: _of_cell(c.condition, c) for c in cells}
     else:
         played = {c.condition: _of_means(c) for c in results.conditions if c.trials}
-    sweeps = {
-        ", ".join(descriptions.manner(each[0])): each
-        for each in descriptions.by_manner(design.conditions)
-    }
+    sweeps = {", ".join(manner(each[0])): each for each in by_manner(design.conditions)}
     groups = sweeps if _swept(design) else {"": design.conditions}
     panels = {
         title: [played[condition.name] for condition in group if condition.name in played]
@@ -75,7 +72,7 @@ def _bars(design: Protocol) -> str:
 
 def _swept(design: Protocol) -> bool:
     """Whether lines can join the conditions, because only the fraction deleted differs."""
-    groups = descriptions.by_manner(design.conditions)
+    groups = by_manner(design.conditions)
     rising = all(len({each.deleted for each in group}) == len(group) > 1 for group in groups)
     return rising and len(groups) <= MOST_SWEEPS
 
@@ -122,7 +119,7 @@ def bounds(figure: Figure, chart: BoundsChart) -> None:
         axes.set_title(title if panels > 1 else "")
     if chart.swept:
         row[0].set(ylabel=ENTROPY, ylim=(0, None))
-    add_legend(figure, columns=2 if size[0] == ONE_COLUMN else 3, title=f"Bars: {chart.bars}")
+    error_bars.add_legend(figure, chart.bars, columns=2 if size[0] == ONE_COLUMN else 3)
 
 
 def _sweep(axes: Axes, points: Sequence[Point]) -> None:

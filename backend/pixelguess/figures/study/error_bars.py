@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pixelguess.figures.study import layout
-from pixelguess.figures.style import COLOURS, Axes
+from pixelguess.figures.style import COLOURS, Axes, Figure
 from pixelguess.results.result_schema import Mean
 from pixelguess.science.bounds.shannon import Interval
 
@@ -32,6 +32,12 @@ def series_of(bars: Sequence[tuple[float | None, Interval | None]]) -> tuple[Any
     rows = [(at, bar.estimate, bar.low, bar.high) for at, bar in bars if bar and at is not None]
     places, estimates, low, high = np.reshape(rows, (-1, 4)).T
     return places, estimates, np.maximum([estimates - low, high - estimates], 0)
+
+
+def add_legend(figure: Figure, bars: str, columns: int = 2) -> None:
+    """Every panel has the same series, so only those of the first are listed."""
+    series = figure.axes[0].containers
+    figure.legend(handles=series, loc="outside lower center", ncols=columns, title=f"Bars: {bars}")
 
 
 def size_of_rows(labels: Sequence[str]) -> tuple[float, float]:
