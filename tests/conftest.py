@@ -3,12 +3,17 @@ import os
 # One BLAS thread each: the tests run side by side, and their matrices are small.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import gc
 import random
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
+from sqlalchemy import event
 
 from tests.support import missing
 from tests.support.in_process import in_process
@@ -34,13 +39,26 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: runs only with --slow, or when its file is named")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(session, config, items):
     def wanted(item):
         asked_for = config.getoption("slow") or session.isinitpath(item.path)
         return asked_for or not item.get_closest_marker("slow")
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
-    items[:] = filter(wanted, items)
+    items[:] = sorted(filter(wanted, items), key=_turn)
+
+
+def _turn(item):
+    """Long files first, so that the workers end together. Each starts its browser only once."""
+    slow = item.parent.get_closest_marker("slow")
+    return item.path.parent.name != "browser", not slow, item.path
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through every imported library again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -52,37 +70,68 @@ def pytest_runtest_protocol(item):
         return (yield)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cheap_passwords():
+    """In this process only. Servers hash as they would anywhere."""
+    cheap = PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)])
+    with patch("pixelguess.accounts.accounts._hasher", cheap):
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     if not postgres_binaries():
         missing("Postgres")
-    with Postgres() as server:
+    # Without fsync, a commit still outlives a killed server. It would only be lost in a power cut.
+    with Postgres("-c fsync=off") as server:
         yield server
-
-
-def _new_database(request):
-    if request.param == "postgres":
-        return request.getfixturevalue("postgres").new_database()
-    return None
 
 
 @pytest.fixture(params=ENGINES)
 def database_url(request):
     """An empty database of each kind. None means the embedded one."""
-    return _new_database(request)
+    if request.param == "sqlite":
+        return None
+    postgres = request.getfixturevalue("postgres")
+    url = postgres.new_database()
+    # Files are quickest to delete before they have reached the disk.
+    request.addfinalizer(lambda: postgres.drop(url))
+    return url
+
+
+@contextmanager
+def _lab(folder, database_url, **settings):
+    """An installation in this process that does not wait for the disk."""
+    with in_process(folder, database_url, **settings) as lab:
+        if not database_url:
+            event.listen(lab.engine, "connect", lambda db, _: db.execute("PRAGMA synchronous=OFF"))
+            lab.engine.dispose()
+        yield lab
+
+
+@pytest.fixture(scope="session")
+def sqlite_lab(tmp_path_factory):
+    with _lab(tmp_path_factory.mktemp("lab"), None) as shared:
+        yield shared
+
+
+@pytest.fixture(scope="session")
+def postgres_lab(tmp_path_factory, postgres):
+    with _lab(tmp_path_factory.mktemp("lab"), postgres.new_database()) as shared:
+        yield shared
 
 
 @pytest.fixture(scope="session", params=ENGINES)
-def lab(request, tmp_path_factory):
+def lab(request):
     """The application in this process, on each database. Tests make their own studies in it."""
-    with in_process(tmp_path_factory.mktemp("lab"), _new_database(request)) as shared:
-        yield shared
+    # Made here, a lab would be thrown away at every change of database.
+    return request.getfixturevalue(f"{request.param}_lab")
 
 
 @pytest.fixture
 def new_lab(tmp_path, database_url):
     """`with new_lab(**settings) as lab` gives an installation that no other test uses."""
-    return lambda **settings: in_process(tmp_path, database_url, **settings)
+    return lambda **settings: _lab(tmp_path, database_url, **settings)
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from base64 import b64decode
 
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.audit import WCAG, run_axe
 from tests.browser.player import DESKTOP, PHONE, decode
 from tests.support import eventually, free_port
 from tests.support.lab import Lab
@@ -20,12 +20,6 @@ from tests.support.service import Service
 
 MARKUP = "<img src=x id=injected>'\"&amp;{{7*7}}</textarea>"
 PASSWORD = "a long password"
-# To read imported stylesheets axe would inline them, which the content policy forbids.
-AXE = {
-    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"],
-    "resultTypes": ["violations"],
-    "preload": {"assets": ["media"]},
-}
 OURS = ("/lab/pixels/", "?", "data:")
 ATTRIBUTES = "(elements, name) => elements.map(element => element.getAttribute(name))"
 expect.set_options(timeout=15_000)
@@ -42,8 +36,8 @@ def site(tmp_path_factory):
 
 
 def check_access(page):
-    results = Axe().run(page, options=AXE)
-    assert results.violations_count == 0, results.generate_report()
+    # To read imported stylesheets axe would inline them, which the content policy forbids.
+    run_axe(page, runOnly=WCAG, preload={"assets": ["media"]})
 
 
 class User:

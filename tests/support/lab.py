@@ -4,10 +4,11 @@ import base64
 import io
 import random
 import uuid
+from functools import cache
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter1d
 
 from tests.support import eventually
 
@@ -15,14 +16,23 @@ API = "/api/v1"
 
 
 def png(array):
-    Image.fromarray(np.asarray(array, np.uint8)).save(file := io.BytesIO(), "PNG")
+    Image.fromarray(np.asarray(array, np.uint8)).save(file := io.BytesIO(), "PNG", compress_level=1)
     return file.getvalue()
+
+
+@cache
+def _blur(side, sigma):
+    """A Gaussian filter as a matrix, which is several times quicker to apply."""
+    return gaussian_filter1d(np.eye(side), sigma, axis=0)
 
 
 def photograph(seed, side=256):
     """A PNG with smooth shading and some grain."""
     rng = np.random.default_rng(seed)
-    field = sum(gaussian_filter(rng.normal(size=(side, side)), s) * s**1.3 for s in (1, 4, 16))
+    field = sum(
+        _blur(side, s) @ rng.normal(size=(side, side)) @ _blur(side, s).T * s**1.3
+        for s in (1, 4, 16)
+    )
     return png(255 * (field - field.min()) / np.ptp(field))
 
 

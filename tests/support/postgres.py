@@ -18,7 +18,8 @@ def postgres_binaries():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, options=""):
+        self.options = options
         self.folder = Path(tempfile.mkdtemp(prefix="pixelguess-postgres-"))
         self.port = free_port()
         # Postgres refuses to run as root.
@@ -36,7 +37,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} {self.options}"
         self._run("pg_ctl", "-l", self.folder / "log", "-w", "-o", options, "start")
 
     @property
@@ -48,9 +49,15 @@ class Postgres:
 
     def new_database(self):
         name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def drop(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _run(self, program, *arguments):
         command = [postgres_binaries() / program, "-D", self.folder / "data", *arguments]
