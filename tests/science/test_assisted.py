@@ -34,7 +34,8 @@ def test_it_covers_people_of_unequal_skill(people):
 
 @pytest.mark.parametrize("eye", [None, edges])
 def test_it_costs_little_when_the_machine_is_no_help(eye):
-    plain, ours = measured(eye, deleted=1)
+    # The ratio of squared errors is about 1.04. With 200 runs it is 0.05 off by chance alone.
+    plain, ours = measured(eye, runs=600, deleted=1)
     assert ours.squared_error < 1.08 * plain.squared_error
     assert ours.margin < 1.03 * plain.margin
 
