@@ -91,12 +91,12 @@ def postgres():
 def database_url(request):
     """An empty database of each kind. None means the embedded one."""
     if request.param == "sqlite":
-        return None
+        yield None
+        return
     postgres = request.getfixturevalue("postgres")
-    url = postgres.new_database()
+    yield (url := postgres.new_database())
     # Files are quickest to delete before they have reached the disk.
-    request.addfinalizer(lambda: postgres.drop(url))
-    return url
+    postgres.drop(url)
 
 
 @contextmanager
