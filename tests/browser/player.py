@@ -22,10 +22,10 @@ ANSWERED = """before => {
   return board.hidden || (board.dataset.phase === "aiming" && board.dataset.trial !== before);
 }"""
 
-# The pause after a trial and the marker's stay on a new one pass in a tenth of the time.
+# Shortens the pauses after a trial, the marker's stay on a new one, and a live page's rest.
 HURRY = """{
-  const wait = setTimeout;
-  window.setTimeout = (then, ms) => wait(then, [350, 700, 900].includes(ms) ? ms / 10 : ms);
+  const [wait, shorter] = [setTimeout, {350: 35, 900: 90, 700: 70, 1000: 250}];
+  window.setTimeout = (then, ms) => wait(then, shorter[ms] ?? ms);
 }"""
 
 
@@ -189,4 +189,4 @@ class Player:
 
 
 def decode(png):
-    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGB"), np.int16)

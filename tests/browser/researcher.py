@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.audit import WCAG, run_axe
-from tests.browser.player import DESKTOP, PHONE, decode
+from tests.browser.player import DESKTOP, HURRY, PHONE, decode
 from tests.support import eventually, free_port
 from tests.support.lab import Lab
 from tests.support.service import Service
@@ -50,6 +50,7 @@ class User:
         token = page.request.post(f"{self.url}/api/v1/tokens", data={}).json()["token"]
         self.lab = Lab(site.http, token)
         page.on("console", self._note)
+        page.add_init_script(HURRY)
 
     def _note(self, message):
         # The browser logs refusals too, and the tests provoke those. No file may be missing.

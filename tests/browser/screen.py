@@ -30,11 +30,11 @@ class Screen:
         else:
             self.tile, self.choices = self.greys[self.tile], self.greys.reshape(-1, 1, 1)
 
-    def cut(self, selector):
+    def cut(self, selector, capture=None):
         ratio = self.page.evaluate("devicePixelRatio")
         box = self.page.locator(selector).bounding_box()
         x, y, width, height = (int(box[k] * ratio + 0.5) for k in ("x", "y", "width", "height"))
-        return self.capture()[y : y + height, x : x + width]
+        return (self.capture() if capture is None else capture)[y : y + height, x : x + width]
 
     def capture(self):
         return self.player.look()
@@ -47,11 +47,12 @@ class Screen:
     def expected(self, scale, level):
         tile, (x, y, side) = self.tile.copy(), (self.trial.x, self.trial.y, self.trial.side)
         tile[y : y + side, x : x + side] = self.choices[level]
-        return np.kron(tile, np.ones((scale, scale), int))[..., None].repeat(3, 2)
+        return tile.astype(np.int16).repeat(scale, 0).repeat(scale, 1)[..., None].repeat(3, 2)
 
     def check(self, level):
         """Every picture pixel is an equal square in its exact grey, and the palette has each."""
-        picture, palette = self.cut("#picture"), self.cut("#palette")
+        capture = self.capture()
+        picture, palette = self.cut("#picture", capture), self.cut("#palette", capture)
         scale = len(picture) // len(self.tile)
         np.testing.assert_array_equal(picture, self.expected(scale, level))
         middles = (np.arange(len(self.greys)) + 0.5) * palette.shape[1] / len(self.greys)
@@ -64,4 +65,5 @@ class WindowScreen(Screen):
     """Playwright's own screenshots would rescale a window that it does not emulate."""
 
     def capture(self):
-        return decode(base64.b64decode(self.devtools.send("Page.captureScreenshot")["data"]))
+        png = self.devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True})["data"]
+        return decode(base64.b64decode(png))

@@ -144,15 +144,16 @@ def test_the_marker_is_plain_to_see_and_leaves_the_neighbours_clear(player, stud
 
 
 def test_the_blink_is_under_3_hz_and_stops_for_a_preview(page, player, study):
+    page.clock.install()
     page.add_init_script(LOG_BLINKS)
     player.join(study.url).trial()
-    page.wait_for_function("() => blinks.length > 6")
+    page.clock.run_for(2500)
     blinks = page.evaluate("blinks")
     assert {blink["colour"] for blink in blinks} == {"#000000", "#ffffff"}
     assert all(a["colour"] != b["colour"] for a, b in itertools.pairwise(blinks))
     assert 6 / 2 / ((blinks[6]["at"] - blinks[0]["at"]) / 1000) < 3
     player.point(6)
-    page.wait_for_timeout(800)
+    page.clock.run_for(800)
     assert page.evaluate("blinks.at(-1).colour") == "#666666"
 
 

@@ -85,7 +85,9 @@ def test_a_request_that_hangs_is_sent_again(page, player, study):
     page.clock.install()
     trial, held = player.join(study.url).trial(), []
     page.route(GUESSES, lambda route: held.append(route), times=1)
-    player.click(study.truth(trial))
+    with page.expect_request(GUESSES):
+        player.click(study.truth(trial))
+    page.clock.fast_forward(3000)
     player.sees("outage")
     page.clock.fast_forward(20_000)
     assert player.trial().number == 2

@@ -38,7 +38,7 @@ class Service(ExitStack):
         with self.log.open("a") as log:
             command = [*program, *map(str, arguments)]
             process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-        self.callback(stop, process)
+        self.callback(stop, process, patience=0)
         return process
 
     def serve(self, *arguments, port=None):
@@ -88,14 +88,14 @@ def child(process, word):
     return eventually(found)
 
 
-def stop(process):
-    """End a process as Ctrl-C would, and kill whatever of it is left."""
+def stop(process, patience=20):
+    """End a process as Ctrl-C would, and kill whatever of it is left after `patience` seconds."""
     if process.poll() is not None:
         return
     members = [psutil.Process(process.pid), *family(process)]
     process.send_signal(signal.SIGINT)
     with suppress(subprocess.TimeoutExpired):
-        process.wait(20)
+        process.wait(patience)
     for member in members:
         with suppress(psutil.NoSuchProcess):
             member.kill()
