@@ -1,4 +1,5 @@
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -6,9 +7,13 @@ from playwright.sync_api import sync_playwright
 from pixelguess.database.engine import connect
 from pixelguess.settings import Settings
 from tests.browser.player import DESKTOP, Player
+from tests.browser.researcher import User
 from tests.browser.study import OpenStudy
 from tests.support import free_port, missing
 from tests.support.service import Service
+
+# An emulated graphics card is slower than none.
+NO_GPU = "--disable-gpu", "--disable-software-rasterizer"
 
 
 @pytest.fixture(scope="package")
@@ -22,7 +27,7 @@ def launch():
     shell = shutil.which("chromium-headless-shell") or whole
     with sync_playwright() as playwright:
         yield lambda *args, window=False: playwright.chromium.launch(
-            executable_path=whole if window else shell, args=args
+            executable_path=whole if window else shell, args=args if window else args + NO_GPU
         )
 
 
@@ -65,18 +70,51 @@ def player(page):
     return Player(page)
 
 
-@pytest.fixture(scope="session")
-def open_study(tmp_path_factory):
-    """Opens studies on a server that lives under a path prefix, as it would behind a proxy."""
-    folder, port = tmp_path_factory.mktemp("task"), free_port()
+@contextmanager
+def _under_a_prefix(folder, *arguments):
+    """A `Lab` on a server that lives under a path prefix, as it would behind a proxy."""
+    port = free_port()
     url = f"http://127.0.0.1:{port}/lab/pixels"
     with Service(folder, public_url=url) as service:
-        service.serve("--no-worker", port=port)
-        lab, engine = service.lab(url), connect(Settings(data_dir=folder / "data"))
-        service.callback(engine.dispose)
+        service.serve(*arguments, port=port)
+        yield service.lab(url)
+
+
+@pytest.fixture(scope="package")
+def open_study(tmp_path_factory):
+    """Opens studies on a server that has no worker."""
+    folder = tmp_path_factory.mktemp("task")
+    with _under_a_prefix(folder, "--no-worker") as lab:
+        engine = connect(Settings(data_dir=folder / "data"))
         yield lambda **protocol: OpenStudy(lab, engine, **protocol)
+        engine.dispose()
 
 
 @pytest.fixture
 def study(open_study):
     return open_study()
+
+
+@pytest.fixture(scope="package")
+def site(tmp_path_factory):
+    """The first administrator's `Lab`, on a server with a worker."""
+    with _under_a_prefix(tmp_path_factory.mktemp("dashboard")) as lab:
+        yield lab
+
+
+@pytest.fixture
+def new_user(site, new_page):
+    users = []
+
+    def invite(**rights):
+        users.append(User(site, new_page(), **rights))
+        return users[-1]
+
+    yield invite
+    faults = [fault for user in users for fault in user.faults]
+    assert not faults, faults
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()

@@ -1,38 +1,22 @@
-"""A researcher at the dashboard, on one site that lives under a path prefix.
-
-Test modules name this one in `pytest_plugins`, and so share the site. They also import it, which
-comes too early for pytest to rewrite it: PYTEST_DONT_REWRITE.
-"""
+"""A researcher at the dashboard."""
 
 import re
 import uuid
 from base64 import b64decode
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.audit import WCAG, run_axe
 from tests.browser.player import DESKTOP, HURRY, PHONE, decode
-from tests.support import eventually, free_port
+from tests.support import eventually
 from tests.support.lab import Lab
-from tests.support.service import Service
 
 MARKUP = "<img src=x id=injected>'\"&amp;{{7*7}}</textarea>"
 PASSWORD = "a long password"
 OURS = ("/lab/pixels/", "?", "data:")
 ATTRIBUTES = "(elements, name) => elements.map(element => element.getAttribute(name))"
 expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """The first administrator's `Lab`."""
-    port = free_port()
-    url = f"http://127.0.0.1:{port}/lab/pixels"
-    with Service(tmp_path_factory.mktemp("dashboard"), public_url=url) as service:
-        service.serve(port=port)
-        yield service.lab(url)
 
 
 def check_access(page):
@@ -99,24 +83,6 @@ class User:
         page.set_viewport_size(PHONE["viewport"])
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         page.set_viewport_size(DESKTOP["viewport"])
-
-
-@pytest.fixture
-def new_user(site, new_page):
-    users = []
-
-    def invite(**rights):
-        users.append(User(site, new_page(), **rights))
-        return users[-1]
-
-    yield invite
-    faults = [fault for user in users for fault in user.faults]
-    assert not faults, faults
-
-
-@pytest.fixture
-def user(new_user):
-    return new_user()
 
 
 def shows(user, selector, path, **parameters):

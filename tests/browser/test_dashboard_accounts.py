@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 from tests.browser.researcher import MARKUP, PASSWORD, check_access
 from tests.support.lab import Lab, checked
 
-pytest_plugins = ["tests.browser.researcher"]
-
 
 def test_a_new_researcher_is_shown_the_way(user):
     for path, advice in [

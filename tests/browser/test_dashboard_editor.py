@@ -10,8 +10,6 @@ from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
 from tests.browser.researcher import MARKUP, shows
 
-pytest_plugins = ["tests.browser.researcher"]
-
 
 def test_the_editor_previews_a_design_and_catches_an_impossible_one(user):
     picture, page = user.lab.upload(name="kept.png"), user.page

@@ -7,8 +7,6 @@ from tests.browser.player import Player
 from tests.browser.researcher import MARKUP, User
 from tests.support import eventually
 
-pytest_plugins = ["tests.browser.researcher"]
-
 
 def test_a_study_is_previewed_rehearsed_run_and_deleted(user):
     slug, page = user.lab.draft(title=MARKUP, conditions=[{"name": MARKUP}]), user.page

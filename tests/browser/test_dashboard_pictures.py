@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 from tests.browser.researcher import MARKUP, shows
 from tests.support.lab import photograph, png
 
-pytest_plugins = ["tests.browser.researcher"]
-
 
 def test_a_dropped_batch_goes_two_at_a_time_and_survives_bad_files(user):
     half_flat = np.random.default_rng(0).integers(0, 256, (64, 64)) * (np.arange(64) < 24)
