@@ -25,6 +25,7 @@ ROUTES = (
     "studies.routes",
     "planning.design_routes",
     "planning.rehearsal_routes",
+    "planning.job_routes",
     "results.routes",
     "participants.routes",
     "planning.plan_routes",

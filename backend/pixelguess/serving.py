@@ -2,13 +2,11 @@
 
 import gc
 import logging
-import multiprocessing
-import os
-import resource
 import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
@@ -21,6 +19,7 @@ from uvicorn.supervisors import Multiprocess
 from pixelguess.accounts import accounts
 from pixelguess.database.engine import exclusive
 from pixelguess.database.tables import Picture, Study
+from pixelguess.processes import end_with_parent
 from pixelguess.studies import demo
 
 if TYPE_CHECKING:
@@ -53,11 +52,16 @@ def supervised_worker() -> Iterator[None]:
     command = [sys.executable, "-P", "-m", "pixelguess", "worker", "--until-input-ends"]
 
     def keep_running() -> None:
+        pause = 0.0
         while not leaving.is_set():
+            began = time.monotonic()
             with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
                 while child.poll() is None and not leaving.wait(0.2):
                     pass
-            if not leaving.wait(0.5):
+            # One that cannot start has said why, and need not say so every second.
+            gave_up = child.returncode > 0 and time.monotonic() < began + 30
+            pause = min(2 * pause + 0.5, 30) if gave_up else 0.5
+            if not leaving.wait(pause):
                 log.warning("The worker ended with status %s; restarting it.", child.returncode)
 
     keeper = threading.Thread(target=keep_running, daemon=True)
@@ -73,12 +77,7 @@ def web_process() -> "FastAPI":
     """The application, in a process that is tuned for guesses and ends with its parent."""
     from pixelguess.app import create_app
 
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
+    end_with_parent()
     app = create_app()
     # An export or a figure must hand the interpreter back quickly, and must not set off a
     # full collection, which with thousands of connections open would hold up every guess.
@@ -86,6 +85,15 @@ def web_process() -> "FastAPI":
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
     return app
+
+
+class _WebProcesses(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        # uvicorn holds both ends of the pipe by which it checks on a process. A check made as the
+        # process dies would never see the pipe close, and nobody would be served for a minute.
+        for process in self.processes:
+            process.child_conn.close()
+        super().keep_subprocess_alive()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -110,11 +118,15 @@ def serve(listener: socket.socket, processes: int, with_worker: bool) -> None:
         timeout_worker_healthcheck=60,
     )
     with supervised_worker() if with_worker else nullcontext():
-        Multiprocess(config, sockets=[listener]).run()
+        _WebProcesses(config, sockets=[listener]).run()
 
 
 def _allow_many_connections() -> None:
     """Each participant keeps a connection open, and the usual limit is 1,024 files."""
+    if sys.platform == "win32":
+        return
+    import resource
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
     with suppress(ValueError):  # macOS can have a lower ceiling than it reports

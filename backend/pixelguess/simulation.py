@@ -1,18 +1,41 @@
-"""Simulated participants, who play over HTTP as a browser does and see only what it sees."""
+"""Simulated participants, who see only what a browser sees, and a crowd of them over HTTP."""
 
 import asyncio
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import httpx
 import numpy as np
 
-from pixelguess.games import BOARDS, MOVES, Tile
+from pixelguess.games import BOARDS, MOVES, Move, Tile
 from pixelguess.science.stimuli.masks import Levels
 
 AT_ONCE = 16
 RETRIES = 30
+
+
+def draw_skill(rng: np.random.Generator) -> float:
+    return rng.uniform(0.2, 1)
+
+
+def tries(
+    tile: Tile,
+    move: Move,
+    trial: int,
+    x: int,
+    y: int,
+    skill: float | None,
+    rng: np.random.Generator,
+) -> Iterator[dict[str, Any]]:
+    """A player's guesses at one trial, for as long as they miss. No `skill` clicks at random."""
+    if skill is None:
+        order = rng.permutation(2**tile.bits).tolist()
+    else:
+        order = BOARDS[tile.board].simulated_order(tile, x, y, rng, skill)
+    for attempt, answer in enumerate(move.simulated(order), 1):
+        elapsed_ms = int(rng.lognormal(7.5, 0.4))
+        yield {"trial": trial, "attempt": attempt, "elapsed_ms": elapsed_ms} | answer
 
 
 async def _call(http: httpx.AsyncClient, token: str, path: str, body: Any = None) -> Any:
@@ -35,7 +58,7 @@ async def _call(http: httpx.AsyncClient, token: str, path: str, body: Any = None
 async def play(
     http: httpx.AsyncClient, token: str, skill: float | None, rng: np.random.Generator
 ) -> int:
-    """Play one run to its end, and give the number of guesses. No `skill` clicks at random."""
+    """Play one run to its end, and give the number of guesses."""
     state, guesses = await _call(http, token, "/play"), 0
     while state["state"] == "onboarding":
         check = {"check": state["check"], "attempt": state["attempt"], "passed": True}
@@ -44,17 +67,12 @@ async def play(
         if sent := state.get("tile"):
             tile, move = _tile(sent), MOVES[sent["move"]]
         number, x, y = (state["trial"][key] for key in ("number", "x", "y"))
-        if skill is None:
-            order = rng.permutation(2**tile.bits).tolist()
-        else:
-            order = BOARDS[tile.board].simulated_order(tile, x, y, rng, skill)
-        for attempt, answer in enumerate(move.simulated(order), 1):
-            when = {"trial": number, "attempt": attempt, "elapsed_ms": int(rng.lognormal(7.5, 0.4))}
-            verdict = await _call(http, token, "/play/guesses", when | answer)
+        for guess in tries(tile, move, number, x, y, skill, rng):
+            verdict = await _call(http, token, "/play/guesses", guess)
             if move.ends_trial(verdict["correct"]):
                 break
-        tile.levels[y, x] = verdict.get("truth", answer["level"])
-        state, guesses = verdict["next"], guesses + attempt
+        tile.levels[y, x] = verdict.get("truth", guess["level"])
+        state, guesses = verdict["next"], guesses + guess["attempt"]
     return guesses
 
 
@@ -79,7 +97,7 @@ async def play_crowd(
 
     async def one(place: int, token: str) -> int:
         rng = np.random.default_rng([seed, place])
-        skill = None if place < round(clickers * len(tokens)) else rng.uniform(0.2, 1)
+        skill = None if place < round(clickers * len(tokens)) else draw_skill(rng)
         async with slots:
             guesses = await play(http, token, skill, rng)
         on_finish()

@@ -3,12 +3,12 @@ import sys
 from unittest.mock import patch
 
 from pixelguess.database.tables import Analysis
+from pixelguess.picture_stats import analysis_job
 from pixelguess.picture_stats.options import PictureSettings
 from pixelguess.picture_stats.sets import analyse_pictures
 from pixelguess.science.stimuli.fractal import fractal
-from pixelguess.worker import tasks
 from tests.picture_stats.files import encoded, grey
-from tests.picture_stats.slow_jobs import work
+from tests.support.jobs import work
 
 
 def finished(lab, path, body):
@@ -47,8 +47,12 @@ def test_a_picture_uploaded_as_linear_is_read_as_linear(lab):
 def test_originals_are_read_one_at_a_time(lab):
     ids = [lab.upload(encoded(grey(32, seed)), size=32) for seed in range(3)]
     analysis, seen = lab.post("/analyses", {"pictures": ids})["id"], []
-    with patch.object(tasks.library, "original_of", wraps=tasks.library.original_of) as read:
-        tasks.analyse(lab.engine, analysis, lambda *step: seen.append((*step, read.call_count)))
+    with patch.object(
+        analysis_job.library, "original_of", wraps=analysis_job.library.original_of
+    ) as read:
+        analysis_job.analyse(
+            lab.engine, analysis, lambda *step: seen.append((*step, read.call_count))
+        )
     assert seen == [("Reading pictures", done, 3, done) for done in range(4)]
 
 

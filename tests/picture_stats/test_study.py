@@ -8,7 +8,7 @@ from pixelguess.database.tables import Measurement
 from pixelguess.figures.study.measures import machines, measures
 from pixelguess.picture_stats.machine_measures import machine_measures
 from pixelguess.picture_stats.overview import Overview, scatters
-from tests.picture_stats.slow_jobs import work
+from tests.support.jobs import work
 
 CONDITIONS = [
     {"name": "half", "deleted": 0.5},

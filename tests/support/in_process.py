@@ -8,26 +8,27 @@ from pixelguess.accounts import accounts, credentials
 from pixelguess.app import create_app
 from pixelguess.database.engine import transaction
 from pixelguess.database.migrate import migrate
-from pixelguess.results.refresh import refresh, stale_studies
+from pixelguess.database.tables import Refresh, Rehearsal
 from pixelguess.settings import Settings
+from tests.support.jobs import work
 from tests.support.lab import Lab
 
 
 class InProcessLab(Lab):
-    """Runs the worker's job itself whenever results are asked for."""
+    """Runs the worker's jobs itself: results when they are asked for, and a rehearsal at once."""
 
     @property
     def engine(self):
         return self.http.app.state.engine
 
+    def request(self, method, path, **options):
+        reply = super().request(method, path, **options)
+        if method == "POST" and path.endswith("/rehearsals"):
+            work(self.engine, Rehearsal)
+        return reply
+
     def work(self):
-        while True:
-            with transaction(self.engine) as session:
-                stale = stale_studies(session)
-            if not stale:
-                return
-            for study in stale:
-                refresh(self.engine, study)
+        work(self.engine, Refresh)
 
     def results(self, slug, **params):
         self.work()

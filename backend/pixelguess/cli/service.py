@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,9 +14,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pixelguess.cli.options import Json
+from pixelguess.processes import lower_priority
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
+
+STOPPING_SECONDS = 5
 
 
 @contextmanager
@@ -69,9 +73,9 @@ def worker(
     ] = None,
     until_input_ends: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Run the worker alone. It turns guesses into results."""
+    """Run the worker alone. It computes results and analyses, and plays rehearsals."""
     _one_blas_thread()
-    os.nice(5)  # on a shared machine, guesses come before results
+    lower_priority(5)  # on a shared machine, guesses come before results
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
@@ -80,11 +84,18 @@ def worker(
         os.read(sys.stdin.fileno(), 1)
         stop.set()
 
+    def end_regardless() -> None:
+        """While the database is down, whatever waits for it would wait for ever."""
+        stop.wait()
+        time.sleep(STOPPING_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=end_regardless, daemon=True).start()
     if until_input_ends:
         threading.Thread(target=watch_input, daemon=True).start()
 
     from pixelguess.settings import Settings
-    from pixelguess.worker.jobs import work
+    from pixelguess.worker.sweep import work
 
     with database() as engine:
         work(Settings(), engine, stop, heartbeat)

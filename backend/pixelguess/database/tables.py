@@ -12,6 +12,7 @@ from sqlalchemy import (
     SmallInteger,
     UniqueConstraint,
     event,
+    false,
 )
 from sqlmodel import Field, SQLModel, col, delete, select
 
@@ -226,12 +227,13 @@ class Guess(SQLModel, table=True):
     resumed: bool | None = None
 
 
-class SlowJob(SQLModel):
-    """Work that a worker may claim once it is due. Holding it moves `due_at` on; its end clears it.
+class Job(SQLModel):
+    """Work for the worker from `due_at` on. Running or failing moves that on; the end clears it.
 
     `done` and `total` count the steps of the `stage` that it is at.
     """
 
+    id: int
     status: str = "queued"
     due_at: float | None = Field(default=0, sa_type=Double, index=True)
     attempts: int = 0
@@ -239,9 +241,20 @@ class SlowJob(SQLModel):
     done: int | None = None
     total: int | None = None
     error: str | None = None
+    server_fault: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
-class Analysis(SlowJob, table=True):
+class Rehearsal(Job, table=True):
+    """`players` are the ids of the simulated participants whom the worker plays."""
+
+    __table_args__ = _FRESH_IDS
+    id: int = _id()
+    study_id: int = _part_of("study")
+    first_player_id: int = _part_of("participant")  # so that it is deleted with them
+    players: list[int] = Field(sa_type=JSON)
+
+
+class Analysis(Job, table=True):
     """Scene statistics and spatial entropy of the originals of one picture, a set or a pair."""
 
     __table_args__ = _FRESH_IDS
@@ -320,7 +333,13 @@ class Result(SQLModel, table=True):
     computed_at: float = _now()
 
 
-class Measurement(SlowJob, table=True):
+class Refresh(Job, table=True):
+    """The job of updating a study's results, whose id it has. There is none until one fails."""
+
+    id: int = _part_of("study", key=True)
+
+
+class Measurement(Job, table=True):
     """The machines' measures of a prepared picture, whose id it has."""
 
     id: int = _part_of("picture", key=True)

@@ -1,12 +1,11 @@
 """What the REST routes take and give."""
 
-import time
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from pixelguess.database.tables import SlowJob
+from pixelguess.database.jobs import JobState, Status
 from pixelguess.fields import LARGEST_INTEGER, Line
 from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
 from pixelguess.picture_stats.machine_measures import MachineMeasures
@@ -17,7 +16,6 @@ USUAL_SIDE = 256
 
 PictureId = Annotated[int, Field(ge=1, le=LARGEST_INTEGER)]
 Kind = Literal["picture", "set", "pair"]
-Status = Literal["queued", "running", "done", "failed"]
 MeasuresStatus = Literal["not started", Status]
 
 
@@ -47,28 +45,12 @@ class NewPair(_Titled):
     settings: PairSettings = PairSettings()
 
 
-class JobProgress(BaseModel):
-    """`done` of the `total` steps of the stage that a running job is at."""
-
-    stage: str
-    done: int
-    total: int | None
-
-
-def status_of(job: SlowJob) -> str:
-    """A job whose worker has died is waiting for another."""
-    return "queued" if job.due_at is not None and job.due_at < time.time() else job.status
-
-
-class AnalysisInfo(BaseModel):
+class AnalysisInfo(JobState):
     id: int
     kind: Kind
     title: str
     pictures: list[int]
     settings: PictureSettings | PairSettings
-    status: Status
-    progress: JobProgress | None
-    error: str | None = Field(description="Why it failed")
     created_at: datetime
 
 
@@ -77,10 +59,9 @@ class AnalysisDetail(AnalysisInfo):
     result: PictureSetAnalysis | PairAnalysis | None
 
 
-class StoredMeasures(BaseModel):
+class StoredMeasures(JobState):
     picture: int
-    status: MeasuresStatus = Field(
+    status: MeasuresStatus = Field(  # type: ignore[assignment]
         description="They start with the first guess on the picture, or when its owner asks"
     )
-    error: str | None = None
     measures: MachineMeasures | None = None

@@ -28,7 +28,7 @@ Compared = Annotated[
 
 class StudyPictureMeasures(Overview):
     machines: MeasuresStatus = Field(description="The status of the machines' measures")
-    error: str | None = Field(description="Why they failed")
+    error: str | None = Field(description="Why they failed, or why their last try did")
 
 
 class StudyMeasures(BaseModel):

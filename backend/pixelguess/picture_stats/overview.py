@@ -10,19 +10,11 @@ from pixelguess.games.board import Quantity
 from pixelguess.picture_stats.machine_measures import MachineMeasures
 from pixelguess.results.result_schema import CellResult, PictureRate
 from pixelguess.science.bounds.shannon import Interval
-from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors import MODEL, PREDICTORS
 from pixelguess.science.predictors.rate import meaningful_pictures_log10
 
 ERASURE: Quantity = "erasure entropy"
 RATE: Quantity = "entropy rate"
-MACHINES: dict[str, tuple[str, Quantity]] = {
-    **{name: (f"{name} predictor", ERASURE) for name in PREDICTORS},
-    "cross_entropy": ("learned cross-entropy", ERASURE),
-    "entropy_rate_bound": ("learned code", RATE),
-    "spatial_entropy": ("spatial entropy", RATE),
-    "serial_entropy": ("serial entropy", RATE),
-    "first_order_entropy": ("first-order entropy", RATE),
-}
 FEWEST_TO_CORRELATE = 3
 
 
@@ -100,9 +92,21 @@ def _played(
     )
 
 
+def machines() -> dict[str, tuple[str, Quantity]]:
+    """Each machine measure's label, and what it bounds."""
+    return {
+        **{name: (f"{name} predictor", ERASURE) for name in PREDICTORS},
+        "cross_entropy": (f"{MODEL.name} cross-entropy", ERASURE),
+        "entropy_rate_bound": (f"{MODEL.name} code", RATE),
+        "spatial_entropy": ("spatial entropy", RATE),
+        "serial_entropy": ("serial entropy", RATE),
+        "first_order_entropy": ("first-order entropy", RATE),
+    }
+
+
 def of_machines(found: MachineMeasures) -> Iterator[Measure]:
     values = dict(found) | found.predictors
-    for key, (label, quantity) in MACHINES.items():
+    for key, (label, quantity) in machines().items():
         low = key in found.reads_low
         yield Measure(
             key=key,
@@ -142,7 +146,7 @@ def overview(picture: int, name: str, size: int, bits: int, measures: list[Measu
 
 def scatters(pictures: Sequence[Overview], condition: str) -> Iterator[Scatter]:
     played = [(each, bound) for each in pictures if (bound := each.bound_under(condition))]
-    for key, (label, quantity) in MACHINES.items():
+    for key, (label, quantity) in machines().items():
         if both := [(found, bound) for each, bound in played if (found := each.find(key))]:
             machine, participants = map(list, zip(*both, strict=True))
             yield Scatter(

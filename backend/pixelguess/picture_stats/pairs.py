@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pixelguess.errors import Invalid
 from pixelguess.picture_stats import cautions, findings
 from pixelguess.picture_stats.analysis_results import PairAnalysis
 from pixelguess.picture_stats.options import PairSettings
@@ -25,10 +26,15 @@ def analyse_pair(
     settings: PairSettings = PairSettings(),  # noqa: B008 (it is frozen)
     progress: Progress = lambda stage, done, total: None,
 ) -> PairAnalysis:
-    """Compare two (name, path or bytes). A ValueError names a bad file, or both unequal sizes."""
+    """Compare two (name, path or bytes). `Invalid` names a bad file, or both unequal sizes."""
     greys, notes = _read(a, b, settings)
     greys *= (gain := gain_for(greys))
     height, width = greys[0].shape
+    if settings.radius > (shorter := min(width, height)) // 4:
+        raise Invalid(
+            f"the radius must be from 1 to a quarter of the shorter side ({shorter} pixels), "
+            f"not {settings.radius}"
+        )
     bits = settings.bits or supported_bits(width * height)
     x, y = levels_of(greys, bits)
     progress("Comparing", 1, 3)
@@ -74,7 +80,7 @@ def _read(a: Named, b: Named, settings: PairSettings) -> tuple[Floats, list[str]
         picture = opened(source, settings.linear, name, SMALLEST_SIDE * settings.reduce)
         sizes.append("{1}×{0}".format(*picture.upright.shape))
         if sizes[0] != sizes[-1]:
-            raise ValueError(
+            raise Invalid(
                 f"the pictures differ in size: {a[0]} is {sizes[0]} and {b[0]} is {sizes[1]}"
             )
         greys.append(grey_of(picture, settings.reduce))

@@ -1,12 +1,16 @@
 """What the two methods measure in a decoded picture: linear light, and grey levels."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
+from pixelguess.errors import Invalid
 from pixelguess.pictures.decoding import DecodedPicture, decode
 from pixelguess.pictures.decoding.colour import Curves, Samples, srgb_decode
+from pixelguess.pictures.decoding.limits import Unreadable
 from pixelguess.pictures.preparing import Source, contents_of, naming_errors
 from pixelguess.science.entropy import Floats
 from pixelguess.science.scenes.contrast import (
@@ -38,14 +42,19 @@ Named = tuple[str, Source | Linear]
 def opened(
     source: Source | Linear, linear: bool = False, name: str | None = None, least: int = 1
 ) -> DecodedPicture:
-    """A ValueError gives the name and the cause, as for a picture under `least` pixels a side."""
+    """`Invalid` gives the name and the cause, as for a picture under `least` pixels a side."""
     if isinstance(source, Linear):
         source, linear = source.source, True
-    with naming_errors(source, name):
-        picture = decode(contents_of(source), linear)
-        height, width = picture.upright.shape[:2]
-        if min(width, height) < least:
-            raise ValueError(f"{width}×{height} pixels is too small: it takes {least}×{least}")
+    try:
+        with naming_errors(source, name):
+            picture = decode(contents_of(source), linear)
+            height, width = picture.upright.shape[:2]
+            if min(width, height) < least:
+                raise Unreadable(f"{width}×{height} pixels is too small: it takes {least}×{least}")
+    except ValueError as error:
+        if isinstance(error.__cause__, Unreadable | OSError):
+            raise Invalid(str(error)) from error
+        raise
     return picture
 
 
@@ -60,7 +69,8 @@ class Scene:
 
 def scene_of(picture: DecodedPicture, reduce: int, side: int | None, floor: float = FLOOR) -> Scene:
     """From the central square. Light is averaged before the logarithm is taken."""
-    length = reduce * square_side(picture.upright.shape, reduce, side)
+    with _as_refusal():
+        length = reduce * square_side(picture.upright.shape, reduce, side)
     square = central(picture.upright, length, length)
     strips = np.split(square, range(_STRIP_ROWS * reduce, length, _STRIP_ROWS * reduce))
     light = np.vstack([block_average(_light(picture, strip), reduce) for strip in strips])
@@ -68,7 +78,17 @@ def scene_of(picture: DecodedPicture, reduce: int, side: int | None, floor: floa
     top = picture.samples[..., : picture.channels].max() if picture.unbounded else picture.white
     saturated = np.mean((square[..., : picture.channels] >= top).any(axis=2))
     floored = np.mean(light < darkest_trusted(light, floor, white))
-    return Scene(log_contrast(light, floor, white), float(saturated), float(floored))
+    with _as_refusal():
+        return Scene(log_contrast(light, floor, white), float(saturated), float(floored))
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    """Around a function whose ValueError says that the picture is too small, or flat."""
+    try:
+        yield
+    except ValueError as error:
+        raise Invalid(str(error)) from error
 
 
 def _light(picture: DecodedPicture, strip: Samples) -> Floats:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sized
 from contextlib import ExitStack, closing
 from functools import partial
 
+from pixelguess.errors import Invalid
 from pixelguess.picture_stats import cautions, findings
 from pixelguess.picture_stats.analysis_results import (
     Experiments,
@@ -53,7 +54,7 @@ def analyse_pictures(
             batch.add(named)
             progress("Reading pictures", done, total)
         if not batch.pictures and not batch.refused:
-            raise ValueError("there are no pictures to measure")
+            raise Invalid("there are no pictures to measure")
         return batch.analysis(partial(progress, "Pooling statistics"))
 
 
@@ -75,7 +76,7 @@ class _Batch:
         (name, source), settings = named, self.settings
         try:
             picture = opened(source, settings.linear, name, SMALLEST_SIDE * settings.reduce)
-        except ValueError as error:
+        except Invalid as error:
             self.refused.append(Refused(name=name, error=str(error)))
             return
         self.pictures.append(self._with_scene(self._spatial(name, picture), picture))
@@ -101,10 +102,11 @@ class _Batch:
         settings = self.settings
         try:
             scene = scene_of(picture, settings.reduce, settings.side, settings.floor)
-            spectrum = ring_spectrum(power_spectrum([scene.phi]), settings.fit_range)
-        except ValueError as error:
+            _check_fit_range(settings.fit_range, len(scene.phi))
+        except Invalid as error:
             return row.model_copy(update={"notes": [*row.notes, f"No scene statistics; {error}."]})
         side = len(scene.phi)
+        spectrum = ring_spectrum(power_spectrum([scene.phi]), settings.fit_range)
         self.squares[side].append(scene.phi)
         if not picture.unbounded:
             self.uncalibrated.add(side)
@@ -148,6 +150,15 @@ class _Batch:
         if self.experiments:
             sections.append(findings.exposures_section(self.experiments))
         return sections
+
+
+def _check_fit_range(fit_range: tuple[int, int] | None, side: int) -> None:
+    """The settings allow for the side that was asked for, but a small picture has a smaller."""
+    if fit_range and fit_range[1] > side // 2:
+        raise Invalid(
+            f"the fit range must span an octave between 1 and {side // 2} cycles per picture, "
+            f"not {fit_range[0]} to {fit_range[1]}"
+        )
 
 
 def _experiments(name: str, grey: Floats, original: Measures, bits: int | None) -> Experiments:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
+from pixelguess.database.jobs import state_of
 from pixelguess.database.tables import Account, AnalysedPicture, Analysis, Picture
 from pixelguess.errors import Conflict, Invalid, NotFound
 from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
@@ -15,7 +16,6 @@ from pixelguess.picture_stats.analysis_schema import (
     AnalysisInfo,
     NewAnalysis,
     NewPair,
-    status_of,
 )
 from pixelguess.picture_stats.options import PairSettings, PictureSettings
 from pixelguess.pictures import library
@@ -104,17 +104,12 @@ def pictures_of(session: Session, analysis_id: int) -> list[int]:
 
 
 def describe(session: Session, analysis: Analysis) -> AnalysisInfo:
-    status, settings = (
-        status_of(analysis),
-        PairSettings if analysis.kind == "pair" else PictureSettings,
-    )
+    settings = PairSettings if analysis.kind == "pair" else PictureSettings
     derived = {
-        "status": status,
         "pictures": pictures_of(session, analysis.id),
         "settings": settings(**analysis.settings),
-        "progress": vars(analysis) if analysis.stage and status == "running" else None,
     }
-    return AnalysisInfo.model_validate(vars(analysis) | derived)
+    return AnalysisInfo.model_validate(vars(analysis) | state_of(analysis) | derived)
 
 
 def result_of(analysis: Analysis) -> PictureSetAnalysis | PairAnalysis | None:

@@ -1,18 +1,22 @@
-"""The machines' measures of prepared pictures, each computed once."""
+"""The machines' measures of prepared pictures, computed once for each version of the methods."""
 
 from collections.abc import Sequence
 
 from pydantic_core import from_json
 from sqlalchemy import Engine
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, select
 
-from pixelguess.database.engine import transaction, upsert
-from pixelguess.database.tables import Block, Cell, Guess, MachinePlay, Measurement
-from pixelguess.picture_stats.analysis_schema import StoredMeasures, status_of
+from pixelguess.database import jobs
+from pixelguess.database.engine import transaction
+from pixelguess.database.tables import Block, BlockColumn, Cell, Guess, Measurement, Picture
+from pixelguess.picture_stats.analysis_schema import StoredMeasures
+from pixelguess.picture_stats.machine_measures import machine_measures, version
+from pixelguess.picture_stats.sets import Progress
+from pixelguess.pictures import library
 
-# The predictors play each block that has been begun. A first block need not wait for them.
+# The worker gives columns to each block that has been begun. A first block need not wait for them.
 _BEGUN = (
-    select(MachinePlay).filter_by(participant_id=Block.participant_id, block=Block.number).exists()
+    select(BlockColumn).filter_by(participant_id=Block.participant_id, block=Block.number).exists()
     | (col(Block.number) == 1)
     & select(Guess).filter_by(participant_id=Block.participant_id).exists()
 )
@@ -22,19 +26,26 @@ _PLAYED_BUT_UNMEASURED = select(Cell.picture_id).where(
 )
 
 
-def queue_played_pictures(engine: Engine) -> None:
+def due(session: Session) -> list[int]:
+    """Queues the pictures that have been played, or that other methods measured."""
+    ended = select(Measurement.id).filter_by(due_at=None)
+    outdated = session.exec(ended.where(Measurement.version != version())).all()
+    ids = {*outdated, *session.exec(_PLAYED_BUT_UNMEASURED)}
+    jobs.queue(session, Measurement, ids, version=version())
+    return jobs.due(session, Measurement)
+
+
+def measure(engine: Engine, id: int, progress: Progress) -> dict[str, str]:
     with transaction(engine) as session:
-        queue(session, sorted(set(session.exec(_PLAYED_BUT_UNMEASURED))))
-
-
-def queue(session: Session, picture_ids: Sequence[int]) -> None:
-    if rows := [Measurement(id=id).model_dump() for id in picture_ids]:
-        session.connection().execute(upsert(session, Measurement).on_conflict_do_nothing(), rows)
+        picture = session.get_one(Picture, id)
+    measures = machine_measures(library.levels_of(picture), picture.bits)
+    return {"result": measures.model_dump_json(), "version": version()}
 
 
 def ask_for(session: Session, picture_id: int) -> None:
-    session.exec(delete(Measurement).filter_by(id=picture_id, status="failed"))
-    queue(session, [picture_id])
+    if stored(session, [picture_id])[picture_id].status != "done":
+        jobs.queue(session, Measurement, [picture_id], version=version())
+        session.expire_all()
 
 
 def stored(session: Session, picture_ids: Sequence[int]) -> dict[int, StoredMeasures]:
@@ -44,7 +55,7 @@ def stored(session: Session, picture_ids: Sequence[int]) -> dict[int, StoredMeas
 
 
 def _described(row: Measurement) -> StoredMeasures:
+    if row.due_at is None and row.version != version():
+        return StoredMeasures(picture=row.id, status="queued")
     measures = from_json(row.result) if row.result else None
-    return StoredMeasures.model_validate(
-        {"picture": row.id, "status": status_of(row), "error": row.error, "measures": measures}
-    )
+    return StoredMeasures(picture=row.id, measures=measures, **jobs.state_of(row))

@@ -1,23 +1,19 @@
 """REST routes for trying a study out. Previews and simulated participants never count."""
 
-from contextlib import suppress
-
-import httpx
-from fastapi import APIRouter, BackgroundTasks, Request
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 from sqlmodel import delete
 
 from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
-from pixelguess.database.tables import Participant
+from pixelguess.database.tables import Participant, Rehearsal
 from pixelguess.errors import Invalid
 from pixelguess.play.enrolment import admit_stand_ins
-from pixelguess.simulation import play_crowd
+from pixelguess.play.tokens import claimed_id
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy
 from pixelguess.studies.edition import protocol_of
 from pixelguess.web.dependencies import Database, site_url
-from pixelguess.web.refusals import API
 
 router = APIRouter(prefix="/studies/{slug}", tags=["rehearsals"])
 MOST_REHEARSED_TRIALS = 50_000
@@ -49,12 +45,10 @@ def enrol_simulated(session: Database, study: OwnedStudy, count: Count) -> Token
 
 
 @router.post("/rehearsals", status_code=202)
-def rehearse(
-    request: Request, session: Database, study: OwnedStudy, count: Count, later: BackgroundTasks
-) -> Count:
-    """Have the server play the study with simulated participants, in the background.
+def rehearse(session: Database, study: OwnedStudy, count: Count) -> Count:
+    """Have the worker play the study with simulated participants.
 
-    Follow it at `progress?simulated=true`, and read `results?simulated=true`.
+    Follow it at `jobs` or `progress?simulated=true`, and read `results?simulated=true`.
     """
     if count.participants * protocol_of(session, study).trials > MOST_REHEARSED_TRIALS:
         raise Invalid(
@@ -62,20 +56,14 @@ def rehearse(
             "Ask for fewer participants, or use `pixelguess simulate`."
         )
     tokens = admit_stand_ins(session, study, "simulated", count.participants)
-
-    async def play() -> None:
-        transport = httpx.ASGITransport(request.app)
-        async with httpx.AsyncClient(transport=transport, base_url=f"http://self{API}") as http:
-            # The rehearsal ends early if its participants are deleted.
-            with suppress(httpx.HTTPStatusError):
-                await play_crowd(http, tokens)
-
-    later.add_task(play)
+    players = list(map(claimed_id, tokens))
+    session.add(Rehearsal(study_id=study.id, first_player_id=players[0], players=players))
     return count
 
 
 @router.delete("/simulated", status_code=204)
 def delete_simulated(account: Researcher, session: Database, study: OwnedStudy) -> None:
+    """This also ends any rehearsal."""
     lifecycle.touch(session, study.id)
     session.exec(delete(Participant).filter_by(study_id=study.id, kind="simulated"))
     audit.record(session, account, "deleted", "the simulated participants", study.id)

@@ -1,7 +1,6 @@
-"""What the slow jobs compute. Each picture is read when its turn comes, in a brief transaction."""
+"""Computing a stored analysis. Each picture is read when its turn comes, in a brief transaction."""
 
 import io
-import traceback
 from collections.abc import Iterator
 
 from PIL import Image
@@ -9,8 +8,7 @@ from sqlalchemy import Engine
 
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Picture
-from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
-from pixelguess.picture_stats.machine_measures import MachineMeasures, machine_measures
+from pixelguess.errors import Invalid
 from pixelguess.picture_stats.options import PairSettings, PictureSettings
 from pixelguess.picture_stats.pairs import analyse_pair
 from pixelguess.picture_stats.reading import Linear, Named
@@ -19,36 +17,20 @@ from pixelguess.picture_stats.stored_analyses import pictures_of
 from pixelguess.pictures import library
 
 
-def analyse(engine: Engine, id: int, progress: Progress) -> PictureSetAnalysis | PairAnalysis:
+def analyse(engine: Engine, id: int, progress: Progress) -> str:
+    """The result as JSON. `Invalid` refuses the input; any other error is a fault of ours."""
     with transaction(engine) as session:
         analysis = session.get_one(Analysis, id)
         originals = _Originals(engine, pictures_of(session, id))
     progress("Reading pictures", 0, len(originals))
     if analysis.kind == "pair":
         first, second = originals
-        return analyse_pair(first, second, PairSettings(**analysis.settings), progress)
+        pair = analyse_pair(first, second, PairSettings(**analysis.settings), progress)
+        return pair.model_dump_json()
     result = analyse_pictures(originals, PictureSettings(**analysis.settings), progress)
     if not result.pictures:
-        raise ValueError(result.refused[0].error)
-    return result
-
-
-def measure(engine: Engine, id: int, progress: Progress) -> MachineMeasures:
-    with transaction(engine) as session:
-        picture = session.get_one(Picture, id)
-    return machine_measures(library.levels_of(picture), picture.bits)
-
-
-def outcome(engine: Engine, table: str, id: int, progress: Progress) -> dict[str, str]:
-    """A `result`; or an `error`, which would only come again; or a `fault`, which may not."""
-    task = analyse if table == Analysis.__name__ else measure
-    try:
-        return {"result": task(engine, id, progress).model_dump_json()}
-    except ValueError as refusal:
-        return {"error": str(refusal)}
-    except Exception as fault:
-        traceback.print_exc()
-        return {"fault": f"it raised {traceback.format_exception_only(fault)[0].splitlines()[0]}"}
+        raise Invalid(result.refused[0].error)
+    return result.model_dump_json()
 
 
 class _Originals:

@@ -1,0 +1,62 @@
+"""Every kind of job: what is due, and what to run. To add one, add a line to `KINDS`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Engine
+from sqlmodel import Session
+
+from pixelguess.database import jobs
+from pixelguess.database.tables import Analysis, Job, Measurement, Refresh, Rehearsal
+from pixelguess.picture_stats import stored_measures
+from pixelguess.picture_stats.analysis_job import analyse
+from pixelguess.picture_stats.sets import Progress
+from pixelguess.planning import rehearsals
+from pixelguess.results.refresh import refresh, stale_studies
+
+# The heavy part of a job. It reads what it needs by the job's id, and writes nothing.
+Computation = Callable[[Engine, int, Progress], Any]
+InChild = Callable[[Computation], Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`run` may give values to store in the job's row. It can be killed, and run again.
+
+    A `brief` job runs in the worker itself, several at once, and has a row only once it has failed.
+    """
+
+    table: type[Job]
+    due: Callable[[Session], list[int]]
+    run: Callable[[Engine, int, InChild], dict[str, Any] | None]
+    tries: float = 3
+    brief: bool = False
+
+    @property
+    def name(self) -> str:
+        return str(self.table.__tablename__)
+
+
+KINDS = (
+    Kind(
+        Refresh,
+        due=lambda session: jobs.due(session, Refresh, also=stale_studies(session)),
+        run=lambda engine, id, in_child: refresh(engine, id),
+        tries=math.inf,
+        brief=True,
+    ),
+    Kind(
+        Analysis,
+        due=partial(jobs.due, table=Analysis),
+        run=lambda engine, id, in_child: {"result": in_child(analyse)},
+    ),
+    Kind(
+        Measurement,
+        due=stored_measures.due,
+        run=lambda engine, id, in_child: in_child(stored_measures.measure),
+    ),
+    Kind(Rehearsal, partial(jobs.due, table=Rehearsal), rehearsals.play, tries=5),
+)
