@@ -7,12 +7,15 @@ import time
 from contextlib import contextmanager
 
 import psutil
+import pytest
 from sqlalchemy import text
 
 from tests.support import eventually, free_port
 from tests.support.load import more_guesses, stored_guesses, under_load
 from tests.support.postgres import Postgres
 from tests.support.service import Service, child, stop
+
+pytestmark = pytest.mark.slow
 
 
 def test_killing_the_web_process_and_the_worker_and_then_restarting_everything(service):
@@ -116,6 +119,7 @@ def test_a_job_that_always_fails(service):
         eventually(lambda: service.log.read_text().count("INSERT INTO result") >= 2)
         assert not lab.get(f"/studies/{crowd.slug}/results")["up_to_date"]
         metrics = lab.http.get("/metrics", headers={"Authorization": f"Bearer {lab.token}"}).text
+        assert lab.get(f"/studies/{crowd.slug}/jobs")["results"]["server_fault"]
         assert "pixelguess_stale_studies 0" not in metrics
         assert "pixelguess_guesses_stored_total 0" not in metrics
     assert not crowd.failures

@@ -13,9 +13,11 @@ from pathlib import Path
 
 import httpx
 import psutil
+import psycopg
 import pytest
 
 from tests.support import eventually, free_port
+from tests.support.postgres import Postgres
 from tests.support.service import Service, child, family
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +60,7 @@ def test_the_first_run_has_a_demo_to_simulate_export_and_recompute_and_stops_cle
     assert service.log.read_text() == printed
 
 
+@pytest.mark.slow
 def test_serve_replaces_dead_children_and_leaves_none_behind(tmp_path):
     with Service(tmp_path) as service:
         server = service.serve()
@@ -72,6 +75,50 @@ def test_serve_replaces_dead_children_and_leaves_none_behind(tmp_path):
         children = family(server)
         server.kill()
         assert eventually(lambda: gone(children), 20)
+
+
+@pytest.mark.slow
+def test_a_web_process_that_dies_during_its_health_check_is_replaced_at_once(tmp_path):
+    with Service(tmp_path) as service:
+        web = child(service.serve("--no-worker"), "spawn_main")
+        web.suspend()
+        time.sleep(1.5)  # the checks come twice a second, and each may wait a minute
+        web.kill()
+        assert httpx.get(f"http://127.0.0.1:{service.port}/healthz", timeout=45).is_success
+
+
+@pytest.mark.slow
+def test_a_worker_ends_with_its_killed_server_while_postgres_is_down(tmp_path, postgres):
+    with Postgres() as doomed, Service(tmp_path, doomed.new_database()) as service:
+        server, lab = service.serve(), service.lab()
+        slug = lab.study(trials_per_block=50)
+        lab.post(f"/studies/{slug}/rehearsals", {"participants": 1000})
+        eventually(lambda: lab.get(f"/studies/{slug}/jobs")["rehearsals"][0]["progress"])
+        postmaster, children = psutil.Process(doomed.pid), family(server)
+        service.callback(lambda: [each.kill() for each in children if not gone([each])])
+        for process in (everyone := [postmaster, *postmaster.children()]):
+            process.kill()
+        eventually(lambda: "The sweep failed" in service.log.read_text())
+        server.kill()
+        assert eventually(lambda: gone(children), 20)
+        psutil.wait_procs(everyone, timeout=20)
+        doomed.start()
+
+
+@pytest.mark.slow
+def test_a_worker_that_may_not_create_its_schema_names_the_remedy(tmp_path, postgres):
+    url = postgres.new_database()
+    with psycopg.connect(url, autocommit=True) as administrator:
+        administrator.execute("CREATE ROLE tenant LOGIN; GRANT ALL ON SCHEMA public TO tenant")
+        with Service(tmp_path, url.replace("postgres@", "tenant@")) as service:
+            done = service.run("worker", check=False)
+            assert done.returncode == 1
+            assert "Traceback" not in done.stderr
+            administrator.execute(re.search("CREATE SCHEMA.*;", done.stderr)[0])
+            service.serve()
+            lab = service.lab()
+            lab.join(slug := lab.study()).finish()
+            assert lab.results(slug)["cells"][0]["trials"] == 5
 
 
 def test_logs_hold_no_token_recruiter_id_or_address(tmp_path):
@@ -132,6 +179,7 @@ def test_importing_and_asking_for_help_load_nothing_heavy():
     assert not {"numpy", "sqlalchemy", "fastapi", "pydantic"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_main_job_outside_the_checkout(tmp_path):
     uv = shutil.which("uv", path=f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import httpx
@@ -19,23 +19,26 @@ def draw_skill(rng: np.random.Generator) -> float:
     return rng.uniform(0.2, 1)
 
 
+def passed(state: Mapping[str, Any]) -> dict[str, Any]:
+    """A player's answer to the check of a play state."""
+    return {"check": state["check"], "attempt": state["attempt"], "passed": True}
+
+
 def tries(
-    tile: Tile,
-    move: Move,
-    trial: int,
-    x: int,
-    y: int,
-    skill: float | None,
-    rng: np.random.Generator,
+    tile: Tile, move: Move, trial: Mapping[str, Any], skill: float | None, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
-    """A player's guesses at one trial, for as long as they miss. No `skill` clicks at random."""
+    """A player's guesses at the trial of a play state, for as long as they miss.
+
+    No `skill` clicks at random.
+    """
     if skill is None:
         order = rng.permutation(2**tile.bits).tolist()
     else:
-        order = BOARDS[tile.board].simulated_order(tile, x, y, rng, skill)
-    for attempt, answer in enumerate(move.simulated(order), 1):
+        order = BOARDS[tile.board].simulated_order(tile, trial["x"], trial["y"], rng, skill)
+    untried = [level for level in order if level not in trial["wrong"]]
+    for attempt, answer in enumerate(move.simulated(untried), len(trial["wrong"]) + 1):
         elapsed_ms = int(rng.lognormal(7.5, 0.4))
-        yield {"trial": trial, "attempt": attempt, "elapsed_ms": elapsed_ms} | answer
+        yield {"trial": trial["number"], "attempt": attempt, "elapsed_ms": elapsed_ms} | answer
 
 
 async def _call(http: httpx.AsyncClient, token: str, path: str, body: Any = None) -> Any:
@@ -61,17 +64,15 @@ async def play(
     """Play one run to its end, and give the number of guesses."""
     state, guesses = await _call(http, token, "/play"), 0
     while state["state"] == "onboarding":
-        check = {"check": state["check"], "attempt": state["attempt"], "passed": True}
-        state = await _call(http, token, "/play/checks", check)
+        state = await _call(http, token, "/play/checks", passed(state))
     while state["state"] == "playing":
         if sent := state.get("tile"):
             tile, move = _tile(sent), MOVES[sent["move"]]
-        number, x, y = (state["trial"][key] for key in ("number", "x", "y"))
-        for guess in tries(tile, move, number, x, y, skill, rng):
+        for guess in tries(tile, move, trial := state["trial"], skill, rng):
             verdict = await _call(http, token, "/play/guesses", guess)
             if move.ends_trial(verdict["correct"]):
                 break
-        tile.levels[y, x] = verdict.get("truth", guess["level"])
+        tile.levels[trial["y"], trial["x"]] = verdict.get("truth", guess["level"])
         state, guesses = verdict["next"], guesses + guess["attempt"]
     return guesses
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from pixelguess.database.tables import Measurement
 from pixelguess.figures.study.measures import machines, measures
 from pixelguess.picture_stats.machine_measures import machine_measures
 from pixelguess.picture_stats.overview import Overview, scatters
-from tests.support.jobs import work
+from pixelguess.science.predictors import PREDICTORS
+from tests.support.jobs import due, page, work
 
 CONDITIONS = [
     {"name": "half", "deleted": 0.5},
@@ -54,6 +56,31 @@ def test_an_owner_can_ask_for_the_measures_and_again_if_they_failed(lab):
     assert statuses(lab, [picture]) == ["done"]
     assert lab.post(path)["status"] == "done"
     assert lab.request("DELETE", f"/pictures/{picture}").status_code == 204
+
+
+def test_a_new_predictor_measures_the_stored_pictures_unaided(new_lab, monkeypatch):
+    with new_lab() as lab:
+        picture = lab.upload(size=32, bits=2)
+        slug, path = lab.study(pictures=[picture]), f"/pictures/{picture}/measures"
+        lab.join(slug).finish()
+        assert statuses(lab, [picture]) == ["done"]
+        before = lab.get(path)["measures"]
+
+        monkeypatch.setitem(PREDICTORS, "twin", replace(PREDICTORS["mode"], name="twin"))
+        assert (lab.get(path)["status"], lab.get(path)["measures"]) == ("queued", None)
+        for address in (path, f"/studies/{slug}/measures"):
+            assert "The machines " in page(lab, address)
+        assert statuses(lab, [picture]) == ["done"]
+        before["predictors"]["twin"] = before["predictors"]["mode"]
+        assert lab.get(path)["measures"] == before
+        [shown] = lab.get(f"/studies/{slug}/measures")["pictures"]
+        assert "twin predictor" in [each["label"] for each in shown["measures"]]
+
+        monkeypatch.setitem(PREDICTORS, "twin", replace(PREDICTORS["twin"], version=2))
+        assert due(lab.engine, Measurement) == [picture]
+        assert statuses(lab, [picture]) == ["done"]
+        monkeypatch.setattr("pixelguess.picture_stats.machine_measures.METHOD", -1)
+        assert due(lab.engine, Measurement) == [picture]
 
 
 def test_measures_that_read_low_on_noise_are_marked():

@@ -9,6 +9,17 @@ from pixelguess.database.engine import transaction
 from pixelguess.errors import Invalid
 from pixelguess.worker.attempt import Attempt
 from pixelguess.worker.kinds import KINDS
+from tests.support.lab import bearer
+
+
+class Killed(BaseException):
+    """Ends a try as the death of its worker does, with nothing written."""
+
+
+def page(lab, path):
+    reply = lab.http.get(path, headers=bearer(lab.token))
+    assert reply.status_code == 200
+    return reply.text
 
 
 def kind_of(table):
@@ -34,11 +45,11 @@ def work(engine, table, only=None):
     """
     faults = []
 
-    def run(engine, id, in_child):
+    def run(engine, id, runner):
         if only is not None and id not in only:
             raise Invalid("left by another test")
         try:
-            return kind_of(table).run(engine, id, in_child)
+            return kind_of(table).run(engine, id, runner)
         except Exception as error:
             faults.extend([] if isinstance(error, Invalid) else [error])
             raise

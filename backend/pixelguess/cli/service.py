@@ -76,6 +76,7 @@ def worker(
     """Run the worker alone. It computes results and analyses, and plays rehearsals."""
     _one_blas_thread()
     lower_priority(5)  # on a shared machine, guesses come before results
+    sys.setswitchinterval(0.0005)  # and a rehearsal's thread must not hold up results
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())

@@ -1,95 +1,74 @@
-"""Playing a stored rehearsal, a stretch at a time, from wherever its players stand."""
+"""Playing a stored rehearsal, from wherever its players stand."""
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice, zip_longest
-from typing import Any, cast
+from copy import deepcopy
+from itertools import zip_longest
 
 import numpy as np
 from sqlalchemy import Engine
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from pixelguess import simulation
-from pixelguess.database.engine import transaction
-from pixelguess.database.tables import Participant, Rehearsal, Study
+from pixelguess.database.engine import snapshot
+from pixelguess.database.tables import Participant, Rehearsal
 from pixelguess.play import tokens
-from pixelguess.play.checks import Check, CheckName, store_checks
-from pixelguess.play.guesses import GuessStore, NewGuess, judge
-from pixelguess.play.run import Run, load_runs
-from pixelguess.play.states import Player, TrialState
-from pixelguess.studies.edition import load
+from pixelguess.play.checks import Check, store_checks
+from pixelguess.play.guesses import GuessStore, Judged, NewGuess, judge
+from pixelguess.play.run import Run
+from pixelguess.play.states import Player, TrialState, playing
 
-PLAYERS_AT_ONCE, TRIALS_IN_A_STRETCH = 100, 1000
-
-
-def play(engine: Engine, id: int, in_child: Callable[[Any], dict[int, list[NewGuess]]]) -> None:
-    """The child process does the thinking, and only the storing is done here."""
-    while _pass_checks(engine, id):
-        _store(engine, id, in_child(next_guesses))
+PLAYERS_AT_ONCE = 50
 
 
-def _unfinished(session: Session, id: int) -> list[Participant]:
-    rehearsal = session.get(Rehearsal, id)
-    players = col(Participant.id).in_(rehearsal.players if rehearsal else [])
-    query = select(Participant).filter_by(exit=None).where(players)
-    return list(session.exec(query.order_by(col(Participant.id))))
-
-
-def _pass_checks(engine: Engine, id: int) -> bool:
-    """Bring the next players to their trials, and say whether any are left."""
-    while True:
-        with transaction(engine) as session:
-            players = _unfinished(session, id)[:PLAYERS_AT_ONCE]
-        checks = [
-            (tokens.sign(one, "play"), Check(check=name, attempt=one.check_attempt, passed=True))
-            for one in players
-            if (name := cast(CheckName, one.next_check))
-        ]
-        if not checks:
-            return bool(players)
-        store_checks(engine, checks)
-
-
-def next_guesses(
-    engine: Engine, id: int, progress: Callable[[str, int, int], object]
-) -> dict[int, list[NewGuess]]:
-    """What each of the next players would send in the next stretch, by participant."""
-    with transaction(engine) as session:
-        if not (rehearsal := session.get(Rehearsal, id)):
-            return {}
-        left, total = _unfinished(session, id), len(rehearsal.players)
-        players = [Player(session, tokens.sign(one, "play")) for one in left[:PLAYERS_AT_ONCE]]
-        states = [(one.run(), one.state()) for one in players]
-    places = [(run, state["trial"]) for run, state in states if state["state"] == "playing"]
-    progress("Participants finished", total - len(left), total)
-    return {
-        run.participant: list(_guesses(run, place, TRIALS_IN_A_STRETCH // len(places)))
-        for run, place in places
-    }
-
-
-def _guesses(run: Run, start: TrialState, trials: int) -> Iterator[NewGuess]:
-    """They follow from the participant's seed, so a restart changes none."""
-    seed, first = int.from_bytes(run.seed), start["number"]
-    skill = simulation.draw_skill(np.random.default_rng(seed))
-    for number in range(first, min(first + trials, run.length + 1)):
-        trial, rng = run.trial(number), np.random.default_rng([seed, number])
-        tries = simulation.tries(run.tile(trial), trial.move, number, trial.x, trial.y, skill, rng)
-        for body in islice(tries, len(start["wrong"]) if number == first else 0, None):
-            yield (guess := NewGuess(**body))
-            if judge(run, guess).ends_trial:
-                break
-
-
-def _store(engine: Engine, id: int, guesses: dict[int, list[NewGuess]]) -> None:
-    """Each commit takes one guess from every player, as when a crowd plays."""
-    with transaction(engine) as session:
-        if not (study := session.exec(select(Study).join(Rehearsal).filter_by(id=id)).first()):
-            return
-        runs = load_runs(session, load(session, study), col(Participant.id).in_(guesses))
+def play(engine: Engine, id: int, progress: Callable[[str, int, int], object]) -> None:
+    """Each commit takes one guess from every player of a group, as when a crowd plays."""
     store = GuessStore(engine)
-    for turn in zip_longest(*([judge(run, g) for g in guesses[one]] for one, run in runs.items())):
-        began = time.monotonic()
-        if None in store([judged for judged in turn if judged]):
-            return  # deleted, or played by another worker
-        time.sleep(time.monotonic() - began)  # people's guesses wait for the same lock
+    while True:
+        checks, runs, finished, total = _next_group(engine, id)
+        if finished == total:
+            return
+        progress("Participants finished", finished, total)
+        if checks:
+            store_checks(engine, checks)
+            continue
+        for turn in zip_longest(*runs):
+            began = time.monotonic()
+            if None in store([guess for guess in turn if guess]):
+                break  # deleted, or played by another worker
+            time.sleep(time.monotonic() - began)  # people's guesses wait for the same lock
+            progress("Participants finished", finished + turn.count(None), total)
+
+
+def _next_group(
+    engine: Engine, id: int
+) -> tuple[list[tuple[str, Check]], list[Iterator[Judged]], int, int]:
+    """The next players' checks and guesses; how many have finished, and of how many."""
+    checks, runs = [], []
+    with snapshot(engine) as session:
+        ids = session.exec(select(Rehearsal.players).filter_by(id=id)).first() or []
+        unfinished = select(Participant).filter_by(exit=None).where(col(Participant.id).in_(ids))
+        left = session.exec(unfinished.order_by(col(Participant.id))).all()
+        for token in (tokens.sign(one, "play") for one in left[:PLAYERS_AT_ONCE]):
+            state = (player := Player(session, token)).state()
+            if state["state"] == "playing":
+                runs.append(_guesses(player.run(), state["trial"]))
+            elif state["state"] == "onboarding":
+                checks.append((token, Check(**simulation.passed(state))))
+    return checks, runs, len(ids) - len(left), len(ids)
+
+
+def _guesses(run: Run, start: TrialState) -> Iterator[Judged]:
+    """The rest of a run. Its levels follow from its seed, so a restart changes none."""
+    seed, before = int.from_bytes(run.seed), None
+    skill = simulation.draw_skill(np.random.default_rng(seed))
+    for trial in map(run.trial, range(start["number"], run.length + 1)):
+        if not (before and run.keeps_tile(before, trial)):
+            tile = deepcopy(run.tile(trial))
+        shown = playing(trial, [])["trial"] if before else start
+        rng = np.random.default_rng([seed, trial.number])
+        for body in simulation.tries(tile, trial.move, shown, skill, rng):
+            yield (judged := judge(run, NewGuess(**body)))
+            if judged.ends_trial:
+                break
+        tile.levels[trial.y, trial.x], before = trial.truth, trial

@@ -47,7 +47,7 @@ class Attempt:
         try:
             if self.number > self.kind.tries:
                 raise RuntimeError("the worker died while it ran")
-            values = self.kind.run(self.engine, self.id, self._in_child)
+            values = self.kind.run(self.engine, self.id, self)
         except Interrupted:
             self._end("queued", due_at=0, attempts=self.number - 1)
         except Exception as error:
@@ -67,10 +67,10 @@ class Attempt:
             self.number = session.scalar(begun.returning(col(table.attempts))) or 0
         return self.number > 0
 
-    def _in_child(self, function: Computation) -> Any:
-        return self.compute(function, self.id, self._report)
+    def in_child(self, function: Computation) -> Any:
+        return self.compute(function, self.id, self.report)
 
-    def _report(self, stage: str, done: int, total: int | None) -> None:
+    def report(self, stage: str, done: int, total: int | None) -> None:
         if self.stop.is_set():
             raise Interrupted
         if (now := time.time()) >= self.reported + REPORT_SECONDS:

@@ -1,10 +1,10 @@
-"""Every kind of job: what is due, and what to run. To add one, add a line to `KINDS`."""
+"""Every kind of job: what is due, and what to run. To add one, add it to `KINDS`."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from sqlalchemy import Engine
 from sqlmodel import Session
@@ -19,19 +19,26 @@ from pixelguess.results.refresh import refresh, stale_studies
 
 # The heavy part of a job. It reads what it needs by the job's id, and writes nothing.
 Computation = Callable[[Engine, int, Progress], Any]
-InChild = Callable[[Computation], Any]
+
+
+class Runner(Protocol):
+    """A job that is not brief calls one of these every few seconds. They raise if it must stop."""
+
+    def in_child(self, function: Computation) -> Any: ...
+
+    def report(self, stage: str, done: int, total: int | None) -> None: ...
 
 
 @dataclass(frozen=True)
 class Kind:
     """`run` may give values to store in the job's row. It can be killed, and run again.
 
-    A `brief` job runs in the worker itself, several at once, and has a row only once it has failed.
+    `brief` jobs are looked for often and run several at once. One has no row until it fails.
     """
 
     table: type[Job]
     due: Callable[[Session], list[int]]
-    run: Callable[[Engine, int, InChild], dict[str, Any] | None]
+    run: Callable[[Engine, int, Runner], dict[str, Any] | None]
     tries: float = 3
     brief: bool = False
 
@@ -44,19 +51,24 @@ KINDS = (
     Kind(
         Refresh,
         due=lambda session: jobs.due(session, Refresh, also=stale_studies(session)),
-        run=lambda engine, id, in_child: refresh(engine, id),
+        run=lambda engine, id, runner: refresh(engine, id),
         tries=math.inf,
         brief=True,
     ),
     Kind(
         Analysis,
         due=partial(jobs.due, table=Analysis),
-        run=lambda engine, id, in_child: {"result": in_child(analyse)},
+        run=lambda engine, id, runner: {"result": runner.in_child(analyse)},
     ),
     Kind(
         Measurement,
         due=stored_measures.due,
-        run=lambda engine, id, in_child: in_child(stored_measures.measure),
+        run=lambda engine, id, runner: runner.in_child(stored_measures.measure),
     ),
-    Kind(Rehearsal, partial(jobs.due, table=Rehearsal), rehearsals.play, tries=5),
+    Kind(
+        Rehearsal,
+        due=partial(jobs.due, table=Rehearsal),
+        run=lambda engine, id, runner: rehearsals.play(engine, id, runner.report),
+        tries=5,
+    ),
 )
