@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from pixelguess.worker.leases import claim
 from playwright.sync_api import expect
 
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Measurement
 from pixelguess.results.refresh import refresh
 from pixelguess.studies.lifecycle import find
+from pixelguess.worker.leases import claim
 from tests.browser.researcher import MARKUP, User
 from tests.picture_stats.slow_jobs import work
 from tests.support.lab import photograph

@@ -67,14 +67,14 @@ def test_results_pass_a_stuck_analysis_which_is_deleted_or_taken_over(installed)
 
 def test_a_rehearsal_goes_on_after_its_worker_is_stopped_and_after_it_is_killed(installed):
     service, lab, engine = installed
-    slug = lab.draft(trials_per_block=40, onboarding=True)
-    lab.post(f"/studies/{slug}/rehearsals", {"participants": 400})
+    slug = lab.draft(trials_per_block=20, onboarding=True)
+    lab.post(f"/studies/{slug}/rehearsals", {"participants": 1000})
 
     def status():
         return lab.get(f"/studies/{slug}/jobs")["rehearsals"][0]["status"]
 
     def finished():
-        return lab.get(f"/studies/{slug}/progress", simulated=True)["finished"]
+        return lab.get(f"/studies/{slug}/progress", simulated=True)["stages"].get("finished", 0)
 
     worker = service.start("worker", program=APART)
     eventually(finished)
@@ -83,8 +83,8 @@ def test_a_rehearsal_goes_on_after_its_worker_is_stopped_and_after_it_is_killed(
     before, worker = finished(), service.start("worker", program=APART)
     eventually(lambda: finished() > before)
     worker.kill()
-    assert finished() < 400
+    assert finished() < 1000
     service.start("worker", program=APART)
     skip_waits(engine, Rehearsal)
     eventually(lambda: status() == "done", 120)
-    assert lab.results(slug, simulated=True)["cells"][0]["trials"] == 400 * 40
+    assert lab.results(slug, simulated=True)["cells"][0]["trials"] == 1000 * 20

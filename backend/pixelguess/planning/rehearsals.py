@@ -18,7 +18,7 @@ from pixelguess.play.guesses import GuessStore, Judged, NewGuess, judge
 from pixelguess.play.run import Run
 from pixelguess.play.states import Player, TrialState, playing
 
-PLAYERS_AT_ONCE = 50
+PLAYERS_AT_ONCE = 200
 
 
 def play(engine: Engine, id: int, progress: Callable[[str, int, int], object]) -> None:
@@ -32,11 +32,15 @@ def play(engine: Engine, id: int, progress: Callable[[str, int, int], object]) -
         if checks:
             store_checks(engine, checks)
             continue
+        unlocked = time.monotonic()
         for turn in zip_longest(*runs):
-            began = time.monotonic()
+            locked = time.monotonic()
             if None in store([guess for guess in turn if guess]):
                 break  # deleted, or played by another worker
-            time.sleep(time.monotonic() - began)  # people's guesses wait for the same lock
+            # People's guesses wait for the same lock, so it is left free for half of the time.
+            held, free = time.monotonic() - locked, locked - unlocked
+            time.sleep(max(held - free, 0))
+            unlocked = time.monotonic()
             progress("Participants finished", finished + turn.count(None), total)
 
 
