@@ -9,7 +9,7 @@ from pixelguess.database import bulk
 from pixelguess.database.engine import connect, table_of, transaction
 from pixelguess.database.tables import Guess, Participant
 from pixelguess.play.assignment import assign
-from pixelguess.play.enrolment import admit_stand_ins
+from pixelguess.play.enrolment import add_participants
 from pixelguess.play.run import load_runs
 from pixelguess.settings import Settings
 from pixelguess.studies import lifecycle
@@ -26,7 +26,7 @@ def seed_runs(service, slug, guesses):
             row = lifecycle.find(session, slug)
             study = load(session, row)
             count = min(200, max(1, (guesses - added) // (2 * study.protocol.trials)))
-            ids = [int(t.split(".")[0]) for t in admit_stand_ins(session, row, "person", count)]
+            ids = [int(t.split(".")[0]) for t in add_participants(session, row, "person", count)]
             these = col(Participant.id).in_(ids)
             if study.protocol.onboarding:
                 assign(session, study, [session.get(Participant, id) for id in ids])

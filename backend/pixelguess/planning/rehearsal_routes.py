@@ -8,7 +8,7 @@ from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Participant, Rehearsal
 from pixelguess.errors import Invalid
-from pixelguess.play.enrolment import admit_stand_ins
+from pixelguess.play.enrolment import add_participants
 from pixelguess.play.tokens import claimed_id
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy
@@ -34,14 +34,14 @@ class Tokens(BaseModel):
 @router.post("/previews", status_code=201)
 def start_preview(request: Request, session: Database, study: OwnedStudy) -> Preview:
     """A link to play the study once, as a participant would."""
-    [token] = admit_stand_ins(session, study, "preview", 1)
+    [token] = add_participants(session, study, "preview", 1)
     return Preview(link=f"{site_url(request)}/s/{study.slug}?preview={token}")
 
 
 @router.post("/simulated", status_code=201)
 def enrol_simulated(session: Database, study: OwnedStudy, count: Count) -> Tokens:
     """Participant tokens for a program to play with. Their results are kept apart."""
-    return Tokens(tokens=admit_stand_ins(session, study, "simulated", count.participants))
+    return Tokens(tokens=add_participants(session, study, "simulated", count.participants))
 
 
 @router.post("/rehearsals", status_code=202)
@@ -55,7 +55,7 @@ def rehearse(session: Database, study: OwnedStudy, count: Count) -> Count:
             f"A rehearsal has at most {MOST_REHEARSED_TRIALS} trials in all. "
             "Ask for fewer participants, or use `pixelguess simulate`."
         )
-    tokens = admit_stand_ins(session, study, "simulated", count.participants)
+    tokens = add_participants(session, study, "simulated", count.participants)
     players = list(map(claimed_id, tokens))
     session.add(Rehearsal(study_id=study.id, first_player_id=players[0], players=players))
     return count

@@ -16,7 +16,7 @@ from pixelguess.play import tokens
 from pixelguess.play.checks import Check, store_checks
 from pixelguess.play.guesses import GuessStore, Judged, NewGuess, judge
 from pixelguess.play.run import Run
-from pixelguess.play.states import Player, TrialState, playing
+from pixelguess.play.states import TokenHolder, TrialState, playing
 
 PLAYERS_AT_ONCE = 200
 
@@ -54,7 +54,7 @@ def _next_group(
         unfinished = select(Participant).filter_by(exit=None).where(col(Participant.id).in_(ids))
         left = session.exec(unfinished.order_by(col(Participant.id))).all()
         for token in (tokens.sign(one, "play") for one in left[:PLAYERS_AT_ONCE]):
-            state = (player := Player(session, token)).state()
+            state = (player := TokenHolder(session, token)).state()
             if state["state"] == "playing":
                 runs.append(_guesses(player.run(), state["trial"]))
             elif state["state"] == "onboarding":

@@ -166,14 +166,14 @@ def _admission(participant: Participant, application: Application, run: Run | No
     return Admission(tokens.sign(participant, "play"), tokens.sign(participant, "withdraw"), run)
 
 
-def admit_stand_ins(session: Session, row: Study, kind: Kind, count: int) -> list[str]:
+def add_participants(session: Session, row: Study, kind: Kind, count: int) -> list[str]:
     """Tokens for previews or simulated participants, who take no one's place."""
     study = load(session, lifecycle.touch(session, row.id))
     if count * study.protocol.blocks_per_participant * len(study.cells) > MOST_CHOICES_AT_ONCE:
         raise Invalid("That is too many participants at once for so large a design. Ask for fewer.")
-    stand_ins = [_participant(study, kind, secrets.token_hex()) for _ in range(count)]
-    _enter(session, study, stand_ins)
-    return [tokens.sign(stand_in, "play") for stand_in in stand_ins]
+    added = [_participant(study, kind, secrets.token_hex()) for _ in range(count)]
+    _enter(session, study, added)
+    return [tokens.sign(participant, "play") for participant in added]
 
 
 def count_exit(session: Session, slug: str, exit: PageExit) -> None:

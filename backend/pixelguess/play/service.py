@@ -14,7 +14,7 @@ from pixelguess.play.checks import Check, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
 from pixelguess.play.guesses import GuessStore, NewGuess, judge
 from pixelguess.play.run import Run, Trial
-from pixelguess.play.states import Player, State, Verdict
+from pixelguess.play.states import State, TokenHolder, Verdict
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.web.dependencies import in_transaction
@@ -54,7 +54,7 @@ class PlayService:
         return await _with_tile(new_run, new_run.trial(1))
 
     async def state(self, request: Request, token: str) -> State:
-        return await in_transaction(request, lambda session: Player(session, token).state())
+        return await in_transaction(request, lambda session: TokenHolder(session, token).state())
 
     async def withdraw(self, request: Request, token: str) -> None:
         await in_transaction(request, lambda session: enrolment.withdraw(session, token))
@@ -63,12 +63,12 @@ class PlayService:
     async def guess(self, request: Request, token: str, guess: NewGuess) -> Verdict:
         if (run := self._runs.get(token)) is None:
             run = self._runs[token] = await in_transaction(
-                request, lambda s: Player(s, token).run()
+                request, lambda s: TokenHolder(s, token).run()
             )
         judged = judge(run, guess)
         tried = await self.guesses.submit(judged)
         if tried is None:
-            return await in_transaction(request, lambda s: Player(s, token).replay(judged))
+            return await in_transaction(request, lambda s: TokenHolder(s, token).replay(judged))
         if not judged.ends_trial:
             return states.verdict(judged, states.playing(judged.trial, tried))
         if guess.trial == run.length:

@@ -116,7 +116,7 @@ def _base64(array: Levels) -> str:
     return base64.b64encode(array.tobytes()).decode()
 
 
-class Player:
+class TokenHolder:
     """The holder of a token, and where the database says they stand."""
 
     def __init__(self, session: Session, token: str) -> None:
