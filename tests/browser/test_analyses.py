@@ -9,9 +9,8 @@ from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Measurement
 from pixelguess.results.refresh import refresh
 from pixelguess.studies.lifecycle import find
-from pixelguess.worker.leases import claim
 from tests.browser.researcher import MARKUP, User
-from tests.picture_stats.slow_jobs import work
+from tests.support.jobs import Killed, attempt, due, skip_waits, work
 from tests.support.lab import photograph
 
 
@@ -50,10 +49,16 @@ def test_a_set_is_started_from_the_library_and_followed_to_its_figures(user, eng
     user.audit()
     user.press("Analyse")
     user.sees("Waiting for its turn")
-    lease = claim(engine, Analysis)
-    lease.renew(stage="Reading pictures", done=1, total=2)
+
+    def stop_half_way(function, id, report):
+        report("Reading pictures", 1, 2)
+        raise Killed
+
+    [analysis] = due(engine, Analysis)
+    with pytest.raises(Killed):
+        attempt(engine, Analysis, analysis, stop_half_way)
     user.sees("Reading pictures: 1 of 2")
-    lease.give_back()
+    skip_waits(engine, Analysis)
     work(engine, Analysis)
     user.sees("mean of 2 pictures, reduced by 1, 8 levels")
     is_drawn(user.page.locator("#spectrum img"))

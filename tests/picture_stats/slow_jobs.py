@@ -1,3 +1,0 @@
-from tests.support.jobs import work
-
-__all__ = ["work"]
