@@ -1,4 +1,4 @@
-"""Reproduce the figures of docs/methods.md: `python -m benchmarks.science FOLDER`.
+"""Reproduce the figures of docs/validation.md: `python -m benchmarks.science FOLDER`.
 
 FOLDER holds photographs. Every player here is simulated.
 """
@@ -55,6 +55,7 @@ def main(folder: Path) -> None:
     intervals(pictures, seeded())
     by_bits = {bits: [prepare(file, bits=bits) for file in files] for bits in (1, 2, 4, 6)}
     exclusions(by_bits, seeded())
+    flawless(pictures, seeded())
     crowds(pictures, seeded())
     speed(pictures[0], seeded())
 
@@ -105,6 +106,25 @@ def exclusions(prepared: dict[int, list[Levels]], rng: Generator, runs: int = 12
         excluded = [np.mean([run.excluded for run in each]) for each in played.values()]
         upper = np.mean([bounds(row).upper.estimate for run in played[4] for row in run.counts])
         print(f"  {name:30}", *(f"{share:7.1%}" for share in excluded), f"{upper:7.2f}")
+
+
+def flawless(pictures: Sequence[Levels], rng: Generator, runs: int = 30) -> None:
+    print("Share of flawless players caught within 10, 20 and 50 trials")
+    ranked = sorted(pictures, key=lambda levels: score(levels, "median").upper_plugin)
+    for name, fifth in zip(
+        ("easiest", "middle", "hardest"), np.array_split(ranked, 5)[::2], strict=True
+    ):
+        caught = [
+            np.mean(
+                [
+                    take_part(Player(0.5, 1), [p], rng, Viewing(), 4, trials).cheating
+                    for p in fifth
+                    for _ in range(runs)
+                ]
+            )
+            for trials in (10, 20, 50)
+        ]
+        print(f"  {name + ' fifth of the pictures':34}", *(f"{share:7.1%}" for share in caught))
 
 
 def crowds(pictures: Sequence[Levels], rng: Generator, runs: int = 40) -> None:

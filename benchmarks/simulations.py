@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 
+from pixelguess.games import Board
 from pixelguess.science.bounds.shannon import Interval, bounds, difference
 from pixelguess.science.entropy import Counts, Floats, entropy, histogram
-from pixelguess.science.players import quality
+from pixelguess.science.players import attention, cheating
+from pixelguess.science.players.attention import CATCH_TRIALS
+from pixelguess.science.players.echoes import surprises_echoed
 from pixelguess.science.players.observers import guess_order
-from pixelguess.science.players.quality import CATCH_TRIALS
+from pixelguess.science.predictors import MODEL
+from pixelguess.science.predictors.scoring import play
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 SKILLS = np.linspace(-1, 1, 41)
@@ -101,11 +106,12 @@ class Player:
         ]
 
     def fails_catch_trials(self, rng: Generator) -> bool:
-        tiles = [quality.catch_tile(rng.bytes(16), 32) for _ in range(CATCH_TRIALS)]
+        tiles = [attention.catch_tile(rng.bytes(16), 32) for _ in range(CATCH_TRIALS)]
         played = [
-            self.guesses(t.levels, t.y * 32 + t.x, t.truth, quality.CATCH_BITS, rng) for t in tiles
+            self.guesses(t.levels, t.y * 32 + t.x, t.truth, attention.CATCH_BITS, rng)
+            for t in tiles
         ]
-        return quality.fails_catch_trials([len(guesses) for guesses in played])
+        return attention.fails_catch_trials([len(guesses) for guesses in played])
 
 
 @dataclass(frozen=True)
@@ -122,23 +128,36 @@ class Run:
         return self.careless or self.cheating
 
 
+@cache
+def _insight(levels: bytes, size: int, bits: int) -> float:
+    echoed = surprises_echoed(np.frombuffer(levels, np.uint8).reshape(size, size), bits)
+    return max(Board.insight, cheating.insight_allowed(echoed))
+
+
 def take_part(
-    player: Player, pictures: Sequence[Levels], rng: Generator, viewing: Viewing, bits: int = 4
+    player: Player,
+    pictures: Sequence[Levels],
+    rng: Generator,
+    viewing: Viewing,
+    bits: int = 4,
+    trials: int = 100,
 ) -> Run:
-    """A block of 100 trials on each picture, and the catch trials."""
-    counts, evidence, everything = [], 0.0, []
+    """A block on each picture, and the catch trials, with no crowd to be compared with."""
+    counts, costs, insight, everything = [], [], [], []
     for levels in pictures:
-        mask = Mask(rng.bytes(16), len(levels), bits, viewing, 100)
+        mask = Mask(rng.bytes(16), len(levels), bits, viewing, trials)
         played = player.block(levels, mask, rng)
         numbers = np.array([len(guesses) for guesses in played])
         counts.append(histogram(numbers - 1, shape=(2**bits,)))
-        evidence += quality.cheating_evidence(levels, bits, mask.targets, numbers)
+        costs += play(levels, mask, [MODEL.name])[MODEL.name].costs.tolist()
+        insight += [_insight(levels.tobytes(), len(levels), bits)] * len(played)
         everything += played
+    numbers = [len(guesses) for guesses in everything]
     return Run(
         np.array(counts),
         careless=player.fails_catch_trials(rng),
-        cheating=evidence > quality.CHEATING_THRESHOLD,
-        scripted=quality.looks_scripted(everything),
+        cheating=cheating.evidence(numbers, costs, insight, len(costs)) > cheating.THRESHOLD,
+        scripted=attention.looks_scripted(everything),
     )
 
 

@@ -11,6 +11,7 @@ FIRST_METHODS = "1 average:1 learned:1 linear:1 median:1 mode:1"
 
 def upgrade() -> None:
     _version_derived_data()
+    _describe_runs()
     op.execute(f"UPDATE measurement SET version = '{FIRST_METHODS}'")
     for table in ("analysis", "measurement"):
         op.add_column(table, _server_fault())
@@ -25,6 +26,19 @@ def upgrade() -> None:
         _reference("rehearsal", "first_player_id", "participant"),
         sqlite_autoincrement=True,
     )
+
+
+def _describe_runs() -> None:
+    for column in (
+        sa.Column("catch_first", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("edition", sa.Integer(), server_default="0", nullable=False),
+    ):
+        op.add_column("participant", column)
+    op.execute("""
+        UPDATE participant SET edition = (
+          SELECT coalesce(max(number), 1) FROM edition
+          WHERE edition.study_id = participant.study_id AND created_at <= participant.joined_at)
+    """)
 
 
 def _server_fault() -> sa.Column:
@@ -55,6 +69,7 @@ def _create_jobs(table: str, *parts: sa.schema.SchemaItem, **options: bool) -> N
 
 
 def _version_derived_data() -> None:
+    op.drop_table("machineplay")  # the worker has the predictors play again
     op.create_table(
         "blockcolumn",
         sa.Column("participant_id", sa.Integer(), nullable=False),

@@ -38,12 +38,6 @@ def study(lab):
     return slug
 
 
-def table(lab, slug, name):
-    reply = lab.request("GET", f"/studies/{slug}/{name}.csv")
-    assert reply.headers["content-type"].startswith("text/csv")
-    return list(csv.DictReader(io.StringIO(reply.text)))
-
-
 def download(lab, slug, folder):
     path = folder / "archive.zip"
     path.write_bytes(lab.request("GET", f"/studies/{slug}/archive.zip").content)
@@ -56,15 +50,15 @@ def scored(rows, simulated="False"):
 
 
 def test_tables_are_whole_even_before_the_worker_has_run(lab, study, monkeypatch):
-    before = [table(lab, study, name) for name in ("guesses", "trials", "participants")]
+    before = [lab.table(study, name) for name in ("guesses", "trials", "participants")]
     lab.work()
     monkeypatch.setattr(tables, "TRIALS_IN_A_PART", 1)
-    assert [table(lab, study, name) for name in ("guesses", "trials", "participants")] == before
+    assert [lab.table(study, name) for name in ("guesses", "trials", "participants")] == before
 
 
 def test_counts_agree_between_rest_and_every_table(lab, study):
     cells = lab.results(study)["cells"]
-    guesses, trials, people, results = (table(lab, study, n) for n in list(columns.tables())[:4])
+    guesses, trials, people, results = (lab.table(study, n) for n in list(columns.tables())[:4])
     assert len(guesses) == sum(int(t["guess_count"]) for t in trials)
     assert len(guesses) == sum(int(person["guesses"]) for person in people)
     assert [person["kind"] for person in people] == ["person"] * 4 + ["simulated", "preview"]
@@ -88,7 +82,7 @@ def test_counts_agree_between_rest_and_every_table(lab, study):
 
 
 def test_each_guess_has_its_pixel_its_truth_and_its_display(lab, study):
-    guesses = table(lab, study, "guesses")
+    guesses = lab.table(study, "guesses")
     levels = {id: lab.levels(id) for id in {guess["picture"] for guess in guesses}}
     for guess in guesses:
         assert (guess["level"] == guess["truth"]) == (guess["correct"] == "True")
@@ -151,8 +145,9 @@ def test_the_archive_is_one_snapshot_while_play_goes_on(lab, tmp_path, monkeypat
         return trials(*arguments)
 
     monkeypatch.setitem(tables.BY_PARTICIPANT, "trials", after_more_play)
-    summaries, agrees = recompute(download(lab, slug, tmp_path))
-    assert (summaries["person"].cells[0].trials, agrees) == (1, True)
+    found = recompute(download(lab, slug, tmp_path))
+    [cell] = found.summaries["person"].cells
+    assert (cell.trials, cell.machine_finished_trials, found.agrees) == (2, 1, True)
     assert lab.results(slug)["cells"][0]["trials"] == 5
 
 
@@ -174,7 +169,7 @@ def test_a_table_whose_study_is_deleted_midway_does_not_end_as_if_whole(lab, mon
 
 def test_exports_are_logged(lab):
     slug = lab.study()
-    assert table(lab, slug, "guesses") == []
+    assert lab.table(slug, "guesses") == []
     [event] = lab.get(f"/studies/{slug}/events")["items"]
     assert (event["actor"], event["action"], event["subject"]) == (
         "admin",

@@ -21,8 +21,8 @@ def test_the_map_skips_catch_trials_and_can_keep_to_one_condition(lab, play):
     design = {"trials_per_block": 1, "blocks_per_participant": 2, "catch_trials": 1}
     slug = lab.study(pictures=[picture], conditions=conditions, **design)
     guest, levels = lab.join(slug), lab.levels(picture)
-    [first] = play(guest, levels, [7])
     assert guest.solve() == 1
+    [first] = play(guest, levels, [7])
     [second] = play(guest, levels, [2])
     lab.work()
     assert dots(lab, slug, picture) == {first: 3, second: 1}

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from pixelguess.figures.study.measures import machines, measures
-from pixelguess.picture_stats.overview import ERASURE, MACHINES, RATE, Measure, overview
+from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, machine_labels, overview
 from tests.figures.plotted import drawn, error_bars, row_labels, words
 
 
@@ -17,7 +17,7 @@ def picture(n):
             key="upper_assisted", label="main", quantity=ERASURE, source="participants", **people
         )
     ]
-    for place, (key, (label, quantity)) in enumerate(MACHINES.items(), 1):
+    for place, (key, (label, quantity)) in enumerate(machine_labels().items(), 1):
         machine = {"value": place / 10 + n / 4, "reads_low": (key, n) == ("serial_entropy", 2)}
         found.append(Measure(key=key, label=label, quantity=quantity, source="machine", **machine))
     return overview(n, f"picture {n}", 32, 4, found)
@@ -54,7 +54,7 @@ def test_a_rate_is_also_a_count_of_pictures():
 
 def test_people_are_set_against_each_machine_with_a_point_for_each_picture():
     panels = drawn(machines, study()).axes
-    for axes, (key, (label, quantity)) in zip(panels, MACHINES.items(), strict=True):
+    for axes, (key, (label, quantity)) in zip(panels, machine_labels().items(), strict=True):
         assert axes.get_title() == f"{label}\n{quantity}, r = 1.00"
         series = error_bars(axes).values()
         assert [x for s in series for x in s.places] == [p.find(key).value for p in PICTURES]

@@ -10,17 +10,16 @@ from hypothesis import strategies as st
 
 from pixelguess.exports.recompute import recompute
 from pixelguess.games import BOARDS, MOVES
-from pixelguess.games.board import Grid
-from pixelguess.games.condition import Condition
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally, extend
 from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.study_trials import StudyTrials
-from pixelguess.science.players.quality import CHEATING_THRESHOLD
+from pixelguess.results.verdicts import judge
 from pixelguess.science.stimuli.fractal import fractal
 from pixelguess.science.stimuli.levels import quantise, stretched
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
+from tests.support.results import played_run
 
 CHAIN_RATE = 0.468996  # the binary entropy of 0.1
 EVEN = [256] * 16
@@ -66,16 +65,21 @@ def test_ideal_players_recover_the_rate_of_a_markov_chain(game):
     assert bound.low < CHAIN_RATE < bound.high
 
 
-def test_an_uncovering_block_counts_only_once_it_is_whole(lab):
-    slug = lab.study(conditions=[{"game": "uncovering"}])
+def test_the_model_plays_the_rest_of_an_uncovering_block_that_has_been_begun(lab):
+    """A part would be the top of the picture, and whole blocks alone would be the easy ones."""
+    slug = lab.study(conditions=[{"game": "uncovering"}], catch_trials=1)
     guest = lab.join(slug)
-    for more, expected in [(3, (0, 3)), (2, (5, 0))]:
+    for more, expected in [(1, (0, 0)), (3, (5, 2)), (2, (5, 0))]:
         for _ in range(more):
             guest.solve()
         cell = cell_of(lab, slug)
         rows = csv.DictReader(io.StringIO(lab.request("GET", f"/studies/{slug}/trials.csv").text))
-        assert (cell["trials"], cell["unfinished_trials"]) == expected
-        assert sum(row["counted"] == "True" for row in rows) == cell["trials"]
+        counted = [row for row in rows if row["counted"] == "True"]
+        assert (cell["trials"], cell["machine_finished_trials"]) == expected
+        assert len(counted) == cell["trials"]
+        assert all(
+            r["guess_count"] == r["guesses_learned"] for r in counted if r["solved"] == "False"
+        )
 
 
 def played_out(picture, condition, trials, players, answers):
@@ -235,14 +239,19 @@ def test_mixed_games_share_rehearsal_rules_exports_and_the_archive(lab, tmp_path
     (path := tmp_path / "a.zip").write_bytes(
         lab.request("GET", f"/studies/{slug}/archive.zip").content
     )
-    summaries, agrees = recompute(path)
-    assert agrees
-    assert summaries["simulated"].model_dump()["cells"] == results["cells"]
+    found = recompute(path)
+    assert not any(found.differences.values())
+    assert found.summaries["simulated"].model_dump()["cells"] == results["cells"]
 
 
-def test_someone_flawless_on_coefficients_is_taken_for_a_cheat():
+@pytest.mark.parametrize(("counts", "excluded"), [([1] * 100, True), ([1, 1, 1, 2] * 25, False)])
+def test_only_someone_flawless_on_coefficients_is_taken_for_a_cheat(counts, excluded):
     scene = fractal()
-    board = BOARDS["coefficients"](Grid(scene.levels, scene.greys, 4), Condition(basis="dct"), 100)
-    targets = board.mask(b"").targets
-    assert board.cheating_evidence(targets, [1] * 100) > CHEATING_THRESHOLD
-    assert board.cheating_evidence(targets, [1, 1, 1, 2] * 25) < 0
+    design = Protocol(
+        slug="s", title="t", pictures=[1], conditions=[{"basis": "dct"}], catch_trials=0
+    )
+    study = assemble(1, design, [StudyPicture(scene.levels, scene.greys, 4, 1, "p")])
+    trials = StudyTrials(study, {1: played_run(study, 1, [0], counts)})
+    trials.play_predictors()
+    judge(trials)
+    assert trials.runs[1].excluded is excluded

@@ -262,7 +262,7 @@ def test_withdrawal_deletes_the_run_and_results_follow(lab, solved):
     leaver = lab.join(slug, external_id=f"leaver-{slug}")
     for _ in range(solved):
         leaver.solve()
-    assert lab.results(slug)["cells"][0]["trials"] == 5 + solved
+    assert lab.results(slug)["cells"][0]["trials"] == 5 + min(solved + 1, 5)
     assert lab.http.get(leaver.withdrawal_link).status_code == 200
     assert consented(lab, slug) == 2
     assert lab.http.post(leaver.withdrawal_link).status_code == 200

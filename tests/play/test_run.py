@@ -20,14 +20,19 @@ def study_of(pictures=4, **design):
     return assemble(1, Protocol(slug="s", title="t", pictures=ids, **design), grids)
 
 
-@given(st.integers(1, 30), st.integers(1, 4), st.integers(0, 12), st.binary(max_size=8))
-def test_catch_trials_come_on_top_of_every_blocks_trials(trials, blocks, catch, seed):
+@given(
+    st.integers(1, 30), st.integers(1, 4), st.integers(0, 12), st.binary(max_size=8), st.booleans()
+)
+def test_catch_trials_come_on_top_of_every_blocks_trials(trials, blocks, catch, seed, first):
     study = study_of(trials_per_block=trials, blocks_per_participant=blocks, catch_trials=catch)
-    run = Run(study, 1, seed, plan_run(study, Counter(), {}))
+    run = Run(study, 1, seed, plan_run(study, Counter(), {}), catch_first=first)
     played = [run.trial(number) for number in range(1, run.length + 1)]
     scored = [(trial.block, trial.index) for trial in played if trial.index is not None]
     assert scored == [(block, i) for block in range(1, blocks + 1) for i in range(trials)]
-    assert played[0].index == 0
+    assert played[catch if first else 0].index == 0
+    assert [n for b in range(1, blocks + 1) for n in [b] * len(run.trials_of(b))] == [
+        t.block for t in played
+    ]
     assert [trial.block for trial in played] == sorted(trial.block for trial in played)
     by_block, caught = run.split(bytes(trial.number for trial in played))
     assert list(caught) == [trial.number for trial in played if trial.index is None]

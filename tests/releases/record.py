@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pixelguess.database.backup import back_up
 from pixelguess.database.migrate import schema_version
+from pixelguess.results.refresh import METHODS
 from tests.support.in_process import in_process
 from tests.support.lab import photograph
 
@@ -43,6 +44,7 @@ def main():
         guest = lab.join("nested", external_id="midway")
         guest.solve()
         expected = {
+            "methods": METHODS,
             "games": lab.results("games", simulated=True),
             "nested": lab.results("nested"),
             "participant": {"token": guest.token, "state": guest.reload()},

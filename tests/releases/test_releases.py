@@ -7,14 +7,19 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from pixelguess.cli import app
 from pixelguess.database.backup import restore
 from pixelguess.database.engine import connect
-from pixelguess.exports.recompute import agrees, recompute
+from pixelguess.exports import differences
+from pixelguess.exports.recompute import recompute
 from pixelguess.results import refresh
 from pixelguess.settings import RESOURCES, Settings
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+# The figures of a cell that later methods give otherwise, even where every run is whole.
+MENDED = {"0001": {"redundancy_lower", "redundancy_upper"}}
 
 
 def assert_same_files(released, reply):
@@ -43,35 +48,63 @@ def test_a_stored_database_gives_the_same_results_and_play_goes_on(
     restore(engine, release / "database.db")
     engine.dispose()
 
-    def unchanged(slug, simulated):
-        found = lab.results(slug, simulated=simulated)
-        return all(agrees(expected[slug][part], found[part]) for part in ("cells", "conditions"))
+    def moved(slug, simulated):
+        then = {part: expected[slug][part] for part in ("cells", "conditions")}
+        now = lab.results(slug, simulated=simulated)
+        return differences.differences(then, now, expected.get("methods", 1))
+
+    def assert_only_mended_figures_move():
+        """Nobody left the study of games, and one person left the other after a single trial."""
+        of_cells = [each for each in moved("games", True) if each.place.startswith("picture")]
+        assert {each.figure.split(".")[0] for each in of_cells} <= MENDED.get(release.name, set())
+        assert all(each.why for each in moved("games", True) + moved("nested", False))
+        counts = [(d.archived, d.now) for d in moved("nested", False) if d.figure == "trials"]
+        assert counts == ([(6, 7)] * 2 if release.name == "0001" else [])
 
     with new_lab() as lab:
-        assert unchanged("games", True)
-        assert unchanged("nested", False)
+        assert_only_mended_figures_move()
         assert_same_files(release / "archive.zip", lab.request("GET", "/studies/games/archive.zip"))
         with lab.engine.begin() as connection:
             for derived in ("tally", "blockcolumn", "result"):
                 connection.exec_driver_sql(f"DELETE FROM {derived}")
         refresh._tables.clear()
-        assert unchanged("games", True)
-        assert unchanged("nested", False)
+        assert_only_mended_figures_move()
         guest = lab.guest(expected["participant"]["token"])
-        assert agrees(expected["participant"]["state"], guest.state)
+        assert list(differences.changed(expected["participant"]["state"], guest.state)) == []
         assert len(guest.finish()) == 9
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_stored_archive_gives_the_same_results(release):
-    summaries, same = recompute(release / "archive.zip")
-    assert same
-    assert sum(cell.trials for cell in summaries["simulated"].cells) > 100
+    found = recompute(release / "archive.zip")
+    assert found.agrees
+    of_cells = [d for d in found.differences["simulated"] if d.place.startswith("picture")]
+    assert {each.figure.split(".")[0] for each in of_cells} == MENDED.get(release.name, set())
+    assert sum(cell.trials for cell in found.summaries["simulated"].cells) > 100
 
 
-def test_the_comparison_notices_a_change():
-    before = {"cells": [{"upper": 1.5, "histogram": [3, 1]}]}
-    assert agrees(before, {"cells": [{"upper": 1.500001, "histogram": [3, 1], "new": 0}]})
-    assert not agrees(before, {"cells": [{"upper": 1.501, "histogram": [3, 1]}]})
-    assert not agrees(before, {"cells": [{"upper": 1.5, "histogram": [2, 2]}]})
-    assert not agrees(before, {"cells": []})
+def test_recompute_shows_the_first_releases_figures_beside_the_mended_ones():
+    path = RELEASES[0] / "archive.zip"
+    done = CliRunner().invoke(app, ["recompute", str(path), "--simulated"])
+    then = json.loads(zipfile.ZipFile(path).read("results.json"))["simulated"]["cells"][0]
+    now = recompute(path).summaries["simulated"].cells[0]
+    old, new = then["redundancy_lower"]["estimate"], now.redundancy_lower.estimate
+    assert done.exit_code == 0
+    assert f"redundancy_lower {old:.3f} {new:.3f} (1)" in (words := " ".join(done.stdout.split()))
+    assert "(1) The least redundancy now follows from the upper bound that is quoted." in words
+
+
+def test_a_change_that_no_mended_method_accounts_for_is_noticed():
+    cell = {"picture": 1, "condition": "c", "machine_finished_trials": 0}
+
+    def reasons(methods=1, **now):
+        before = {"cells": [{"upper": 1.5, "histogram": [3, 1]}]}
+        after = {"cells": [cell | before["cells"][0] | now]}
+        return [each.why for each in differences.differences(before, after, methods)]
+
+    assert reasons(upper=1.500001, new=0) == []
+    assert reasons(upper=1.501) == [None]
+    assert reasons(histogram=[2, 2]) == [None, None]
+    assert reasons(upper=1.6, machine_finished_trials=1) == [differences.FINISHED]
+    assert reasons(methods=2, upper=1.6, machine_finished_trials=1) == [None]
+    assert [d.why for d in differences.differences({"cells": [cell]}, {"cells": []}, 1)] == [None]

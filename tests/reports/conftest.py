@@ -42,15 +42,13 @@ def known(lab):
         guest.reload()
         return max(levels, key=lambda id: (levels[id] == guest.tile).sum())
 
-    kept, dropped, stopped, gone = (lab.join(slug, external_id=f"p{n}") for n in range(4))
+    kept, dropped, _, gone = (lab.join(slug, external_id=f"p{n}") for n in range(4))
     counts = {photo: [1, 1, 1, 1, 2, 2, 3, 4], fractal: [1, 2, 3, 4] * 2}
     targets = {}
     for _ in levels:
         id = picture_of(kept)
         targets[id] = take(kept, levels[id], counts[id])
         take(dropped, levels[picture_of(dropped)], [5] * 8)
-    truth = levels[picture_of(stopped)][stopped.trial["y"], stopped.trial["x"]]
-    stopped.guess((truth + 1) % 16)
     assert lab.http.post(gone.withdrawal_link).is_success
     exclusion = {"excluded": True, "reason": "asleep"}
     path = f"/studies/{slug}/participants/{dropped.id}/exclusion"

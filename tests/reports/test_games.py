@@ -6,15 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pixelguess.figures.study.bounds import chart_of
-from pixelguess.figures.study.subject import Subject
-from pixelguess.figures.study.tiles import halfway
-from pixelguess.games.condition import Condition
-from pixelguess.results.result_schema import Results
-from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.presets import TEMPLATES
-from pixelguess.studies.protocol import Protocol
-from tests.reports.reading import dots, fetch, page_of, rows_of
+from tests.reports.reading import dots, page_of, rows_of
 
 CONDITIONS = [
     {"name": "pair", "panel": 2},
@@ -69,14 +62,6 @@ def test_what_is_cited_is_listed_and_nothing_else(lab, known, mixed):
 
 def test_the_papers_table_and_figures_keep_to_its_game(lab, mixed):
     assert [table["condition"] for table in mixed.report["tables"]] == ["pair"]
-    assert re.findall(r"<!-- (\d+) trials", fetch(lab, mixed.slug, "figures/guesses.svg").text) == [
-        "10"
-    ]
-    design = Protocol(slug="s", title="s", pictures=[1], conditions=CONDITIONS)
-    results, study = Results.model_validate(mixed.report), SimpleNamespace(protocol=design)
-    subject = Subject(study, results, [SimpleNamespace(id=results.cells[0].picture, name="photo")])
-    [point] = chart_of(subject).panels[""]
-    assert point.upper == results.cells[0].upper
 
 
 def test_a_study_without_the_papers_game_has_none_of_its_figures(lab):
@@ -87,21 +72,6 @@ def test_a_study_without_the_papers_game_has_none_of_its_figures(lab):
     assert "Table 1." in page_of(lab, f"{slug}/report")
     for name in ("deletion", "guesses", "bounds", "bases"):
         assert lab.request("GET", f"/studies/{slug}/figures/{name}.svg").status_code == 404
-
-
-def test_each_board_draws_its_own_tile():
-    greys = np.random.default_rng(0).integers(0, 2**15, (32, 32), np.uint16)
-    picture = StudyPicture((greys >> 12).astype(np.uint8), greys, 4, 1, "dark")
-    conditions = [Condition(game="uncovering"), Condition(name="band", basis="dct")]
-    design = Protocol(slug="s", title="s", pictures=[1], conditions=conditions, trials_per_block=4)
-    uncovered, band = halfway(Subject(assemble(0, design, [picture]), None, []))
-    covered = (uncovered.greys == 8 * 17).ravel()
-    first = covered.argmax()
-    assert first > 32
-    assert covered[first:].all()
-    assert (uncovered.greys == 17 * picture.levels).ravel()[:first].all()
-    # Drawn from coefficients, a tile is not held to the picture's 16 greys.
-    assert len(np.unique(band.greys)) > 16
 
 
 def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed):
@@ -127,13 +97,10 @@ def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed
 def test_bases_are_compared_with_deleted_pixels(lab, mixed):
     rows, cells = mixed.report["bases"]["rows"], mixed.report["cells"]
     assert [row["condition"] for row in rows] == ["pair", "bets", "band"]
-    wanted = 1 - cells[3]["upper"]["estimate"] / 4
+    wanted = 1 - cells[3]["upper_assisted"]["estimate"] / 4
     assert rows[2]["redundancy_lower"]["estimate"] == pytest.approx(wanted)
     *_, band = rows_of(page_of(lab, f"{mixed.slug}/report"), "redundancies")
     assert band[3].startswith(f"{100 * wanted:.0f} [")
-    svg = fetch(lab, mixed.slug, "figures/bases.svg").text
-    assert {"Pixels: pair", "Haar band h1"} <= set(re.findall("<!-- (.*?) -->", svg))
-    assert "No trials yet" in fetch(lab, mixed.slug, "figures/bases.svg", simulated=True).text
 
 
 def test_the_map_puts_a_coefficient_in_the_middle_of_its_block(lab):

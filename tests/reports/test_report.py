@@ -52,11 +52,10 @@ def test_a_new_predictor_gets_a_column_even_while_it_lacks_a_cell(lab, known):
     "words",
     [
         "recruited through Prolific",
-        "4 participants consented",
-        "2 finished, 1 had yet to finish and 1 withdrew",
+        "3 participants consented, not counting 1 who withdrew",
+        "Of the 3, 2 finished and 1 had yet to finish",
         "1 was excluded (the researchers’ decision: 1)",
-        "16 solved trials from 1 participant,",
-        "1 trial begun but not solved",
+        "16 trials from 1 participant,",
         "2 pictures of 32 × 32 pixels and 16 grey levels (4 bits)",
         "1 was generated as a Gaussian fractal",
         "uncalibrated sRGB displays",
@@ -95,6 +94,7 @@ def test_the_methods_follow_a_richer_design(lab):
         "window of 35 × 35 pixels round the target was visible, and the target’s eight neighbours",
         "in up to 3 blocks, most deleted first",
         "more than 3 guesses on at least 2 of them",
+        "They came before the first scored trial.",
         "implausibly well",
         "about 2.5 mm",
     ):
@@ -105,14 +105,14 @@ def test_exclusions_are_counted_by_rule_and_so_are_those_kept_in_spite_of_one(la
     slug = lab.study(trials_per_block=2, catch_trials=1)
     guests = [lab.join(slug) for _ in range(3)]
     for guest in guests:
-        guest.solve()
         obvious = int(guest.tile[guest.trial["y"], guest.trial["x"] - 1])
         guest.solve([(obvious + step) % 16 for step in (1, 2, 3, 0)])
+        guest.solve()
     kept = {"excluded": False, "reason": "a faulty mouse"}
     lab.request("PUT", f"/studies/{slug}/participants/{guests[0].id}/exclusion", json=kept)
     methods = report_of(lab, slug)["methods"]
     assert "2 were excluded (failed catch trials: 2). The researchers kept 1 whom" in methods
-    assert "1 solved trial from 1 participant," in methods
+    assert "2 trials from 1 participant," in methods
 
 
 def test_simulated_participants_are_kept_apart_and_called_simulated(lab):
@@ -122,7 +122,7 @@ def test_simulated_participants_are_kept_apart_and_called_simulated(lab):
     people, simulated = (report_of(lab, slug, simulated=flag) for flag in (False, True))
     assert people["tables"][0]["pictures"] == []
     assert people["methods"].startswith("No people have taken part yet.")
-    assert "10 solved trials from 2 simulated participants" in simulated["methods"]
+    assert "10 trials from 2 simulated participants" in simulated["methods"]
     assert not re.search("recruited|consented|Participants saw", simulated["methods"])
     assert "simulated participants" in simulated["captions"]["bounds"]
 
@@ -146,6 +146,6 @@ def test_the_page_shows_the_numbers_of_the_api(lab, known):
     assert shown == pytest.approx(gaps, abs=0.005)
     exclusions = rows_of(page, "exclusions")
     assert exclusions[0][4:7] == ["2", "16", upper.format(**cell["with_excluded"]["upper"])]
-    assert sum(int(row[-1]) for row in exclusions) == 1
+    assert sum(int(row[-1]) for row in exclusions) == 0
     assert f"{report['pictures'][1]['preparation']['calculated_erasure_entropy']:.2f}" in page
     assert "<i>" not in page

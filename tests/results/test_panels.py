@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sqlalchemy import text
 
+import pixelguess as pg
 from benchmarks.populations import Population, edges, impressions
 from benchmarks.tighter import accuracy, panel_coverage
 from pixelguess.exports.recompute import recompute
@@ -32,7 +33,7 @@ def test_a_freed_seat_is_taken_by_the_next_arrival(lab, how):
     leaver, stayer = lab.join(slug), lab.join(slug)
     seen = places(stayer)
     places(leaver, 2)
-    assert lab.results(slug)["cells"][0]["panel"]["trials"] == 2
+    assert lab.results(slug)["cells"][0]["panel"]["trials"] == 3  # with the one on screen
     if how == "excluded":
         path = f"/studies/{slug}/participants/{leaver.id}/exclusion"
         lab.request("PUT", path, json={"excluded": True, "reason": "asked to be"})
@@ -60,9 +61,9 @@ def test_the_panel_follows_its_majority_across_blocks_and_catch_trials(lab, tmp_
         lab.request("PUT", path, json={"excluded": False, "reason": "a trusted observer"})
     results = lab.results(slug)
     (tmp_path / "a.zip").write_bytes(lab.request("GET", f"/studies/{slug}/archive.zip").content)
-    summaries, agrees = recompute(tmp_path / "a.zip")
-    assert agrees
-    assert summaries["person"].model_dump()["cells"] == results["cells"]
+    found = recompute(tmp_path / "a.zip")
+    assert not any(found.differences.values())
+    assert found.summaries["person"].model_dump()["cells"] == results["cells"]
     for id in (guest.id - 2, guest.id - 1):
         path = f"/studies/{slug}/participants/{id}/exclusion"
         lab.request("PUT", path, json={"excluded": True, "reason": "to see one alone"})
@@ -72,8 +73,8 @@ def test_the_panel_follows_its_majority_across_blocks_and_catch_trials(lab, tmp_
         machine, once = (c["predictors"]["learned"] for c in (cell, alone))
         assert machine["cross_entropy"] == pytest.approx(once["cross_entropy"])
         assert machine["upper"]["estimate"] == pytest.approx(once["upper"]["estimate"])
-    mean = np.mean([cell["panel"]["upper"]["estimate"] for cell in results["cells"]])
-    assert results["conditions"][0]["panel_upper"]["mean"] == pytest.approx(mean)
+    pooled = pg.bounds(np.sum([cell["panel"]["histogram"] for cell in results["cells"]], axis=0))
+    assert results["conditions"][0]["panel_upper"]["mean"] == pytest.approx(pooled.upper.estimate)
 
 
 @pytest.mark.parametrize("panels", [1, 6])

@@ -1,4 +1,3 @@
-import csv
 import math
 from collections import Counter
 from unittest.mock import Mock
@@ -18,12 +17,6 @@ def solve_in(guest, levels, guesses, **fields):
     return guest.solve([*((truth + n) % 16 for n in range(1, guesses)), truth], **fields)
 
 
-def exported(lab, slug, table):
-    return list(
-        csv.DictReader(lab.request("GET", f"/studies/{slug}/{table}.csv").text.splitlines())
-    )
-
-
 def observe(guest, rng, skill):
     while guest.state["state"] == "playing":
         guest.solve(guess_order(guest.tile, guest.trial["x"], guest.trial["y"], 4, rng, skill))
@@ -41,7 +34,9 @@ def test_the_known_answer_comes_out_of_the_whole_path(lab):
     assert cell["histogram"] == [78, 17, 5] + [0] * 13
     found = cell["upper_plugin"], cell["upper"]["estimate"], cell["lower"]["estimate"]
     assert found == pytest.approx((0.930277, 0.945393, 0.477744), abs=1e-6)
-    assert cell["redundancy_lower"]["estimate"] == pytest.approx(1 - 0.945393 / 4, abs=1e-6)
+    assert cell["redundancy_lower"]["estimate"] == pytest.approx(
+        1 - cell["leading"]["estimate"] / 4
+    )
     assert cell["mean_guesses"] == pytest.approx(1.27)
     assert cell["known_pixels"] == 128 * 128 - 164 + 49.5
     assert condition["upper"] == {"mean": cell["upper"]["estimate"], "standard_error": None}
@@ -56,20 +51,26 @@ def test_up_to_date_is_false_from_a_guess_until_the_worker_has_it(lab):
         lab.work()
         guest.solve()
         assert not lab.get(path)["up_to_date"]
-        assert lab.results(slug)["cells"][0]["trials"] == solved
+        assert lab.results(slug)["cells"][0]["trials"] == solved + 1  # with the one on screen
 
 
-def test_an_unsolved_trial_is_counted_apart(lab):
-    picture = lab.upload()
-    slug = lab.study(pictures=[picture])
-    guest, levels = lab.join(slug), lab.levels(picture)
-    guest.solve()
-    guest.guess(levels[guest.trial["y"], guest.trial["x"]] ^ 1)
-    [cell] = lab.results(slug)["cells"]
-    assert (cell["trials"], cell["unfinished_trials"]) == (1, 1)
-    guest.solve()
-    [cell] = lab.results(slug)["cells"]
-    assert (cell["trials"], cell["unfinished_trials"]) == (2, 0)
+def test_a_withdrawal_that_overtakes_the_worker_is_no_failure(lab, monkeypatch):
+    slug = lab.study()
+    stayer, leaver = lab.join(slug), lab.join(slug)
+    lab.work()
+    stayer.finish(), leaver.finish()
+    save = refresh._save
+
+    def overtaken(*arguments, **options):
+        monkeypatch.undo()
+        lab.http.post(leaver.withdrawal_link)
+        save(*arguments, **options)
+
+    monkeypatch.setattr(refresh, "_save", overtaken)
+    with lab.engine.connect() as connection:
+        id = connection.scalar(text("SELECT id FROM study WHERE slug = :slug"), {"slug": slug})
+    refresh.refresh(lab.engine, id)
+    assert lab.results(slug)["cells"][0]["trials"] == 5
 
 
 @pytest.mark.parametrize(
@@ -187,8 +188,8 @@ def test_someone_careless_who_leaves_early_is_judged_on_the_catch_trials_met(lab
     for _ in range(8):
         near = int(guest.tile[guest.trial["y"], guest.trial["x"] - 1])
         guest.solve([(near + step) % 16 for step in range(-5, 11)])
-    [cell] = lab.results(slug)["cells"]
-    assert cell["trials"] == 0 < cell["with_excluded"]["trials"]
+    assert lab.results(slug)["cells"][0]["trials"] == 0
+    assert lab.get(f"/studies/{slug}/progress")["exclusions"] == {"failed catch trials": 1}
     # They may yet redeem themselves, so their place is not given away.
     assert lab.apply(slug).status_code == 409
 
@@ -263,7 +264,7 @@ def test_results_are_public_only_once_published(lab):
 def test_the_assisted_bound_is_there_from_one_trial_and_never_waits_for_machines(lab, monkeypatch):
     slug = lab.study(trials_per_block=30)
     guest = lab.join(slug)
-    guest.solve()
+    guest.guess(guest.tile[guest.trial["y"], guest.trial["x"] - 1] ^ 8)
     assert lab.results(slug)["cells"][0]["upper_assisted"] == {"estimate": 0, "low": 0, "high": 4}
     guest.finish(), lab.join(slug).finish()
     with monkeypatch.context() as patch:
@@ -282,7 +283,7 @@ def test_the_learned_cross_entropy_is_the_mean_of_the_exported_costs(lab):
     lab.join(slug).finish()
     results = lab.results(slug)
     machines = results["cells"][0]["predictors"]
-    trials, [row] = (exported(lab, slug, name) for name in ("trials", "results"))
+    trials, [row] = (lab.table(slug, name) for name in ("trials", "results"))
     mean = pytest.approx(np.mean([float(trial["cost_learned"]) for trial in trials]))
     assert machines["learned"]["cross_entropy"]["estimate"] == mean
     assert float(row["learned_cross_entropy"]) == mean
@@ -305,7 +306,7 @@ def test_a_sweep_bounds_the_entropy_rate_and_counts_pictures(lab):
     assert rate["upper"]["low"] < rate["upper"]["estimate"] == pytest.approx(expected)
     count = pytest.approx(expected * 1024 * math.log10(2))
     assert results["entropy_rate"]["meaningful_pictures_log10"]["mean"] == count
-    assert float(exported(lab, slug, "results")[0]["meaningful_pictures_log10"]) == count
+    assert float(lab.table(slug, "results")[0]["meaningful_pictures_log10"]) == count
 
 
 def test_only_changed_cells_are_worked_out_again(lab, monkeypatch):
@@ -315,5 +316,5 @@ def test_only_changed_cells_are_worked_out_again(lab, monkeypatch):
     lab.work()
     monkeypatch.setattr(cells, "Sample", made := Mock(wraps=cells.Sample))
     second.solve()
-    assert sorted(cell["trials"] for cell in lab.results(slug)["cells"]) == [1, 2]
+    assert sorted(cell["trials"] for cell in lab.results(slug)["cells"]) == [2, 3]
     assert made.call_count == 1

@@ -1,6 +1,5 @@
 """What is derived carries a version, and is redone when that changes."""
 
-import csv
 import io
 import zipfile
 from dataclasses import replace
@@ -20,10 +19,6 @@ def even(view, truth):
     return by_probability(np.full((len(truth), 2**view.bits), 2.0**-view.bits), truth)
 
 
-def table(lab, slug, name):
-    return list(csv.DictReader(io.StringIO(lab.request("GET", f"/studies/{slug}/{name}.csv").text)))
-
-
 @pytest.fixture
 def closed(new_lab):
     """A lab with one closed study, whose results are up to date."""
@@ -41,7 +36,7 @@ def test_a_new_predictor_joins_stored_results_and_exports_unaided(closed, monkey
     monkeypatch.setitem(PREDICTORS, "even", Predictor("even", even, gives_probabilities=True))
     assert not closed.get("/studies/old/results")["up_to_date"]
     for _ in ("before the worker has been", "and after"):
-        trials, [row] = table(closed, "old", "trials"), table(closed, "old", "results")
+        trials, [row] = closed.table("old", "trials"), closed.table("old", "results")
         assert [int(t["guesses_even"]) for t in trials] == [int(t["truth"]) + 1 for t in trials]
         assert {t["cost_even"] for t in trials} == {row["even_cross_entropy"]} == {"4.0"}
         results = closed.results("old")
@@ -55,14 +50,14 @@ def test_a_new_predictor_joins_stored_results_and_exports_unaided(closed, monkey
     monkeypatch.undo()
     monkeypatch.setitem(PREDICTORS, "even", Predictor("even", even, gives_probabilities=True))
     (tmp_path / "archive.zip").write_bytes(archive)
-    assert recompute(tmp_path / "archive.zip")[1]
+    assert recompute(tmp_path / "archive.zip").agrees
 
 
 def test_a_mended_predictor_plays_again_and_a_removed_one_goes(closed):
     PREDICTORS["mode"] = Predictor("mode", even, version=2)
     del PREDICTORS["linear"]
     [cell] = closed.results("old")["cells"]
-    truths = [int(trial["truth"]) for trial in table(closed, "old", "trials")]
+    truths = [int(trial["truth"]) for trial in closed.table("old", "trials")]
     assert cell["predictors"]["mode"]["histogram"] == np.bincount(truths, minlength=16).tolist()
     assert "linear" not in cell["predictors"]
 
@@ -80,6 +75,6 @@ def test_a_mended_formula_reaches_a_closed_study_and_the_old_figure_is_not_shown
 def test_a_mended_tally_is_made_again_from_the_guesses(closed, monkeypatch):
     monkeypatch.setattr(tallies, "HASTY_MS", 1000)
     monkeypatch.setattr(tallies, "VERSION", tallies.VERSION + 1)
-    assert table(closed, "old", "participants")[0]["flags"] == "fast"
+    assert closed.table("old", "participants")[0]["flags"] == "fast"
     closed.results("old")
     assert closed.get("/studies/old/participants")["items"][0]["flags"] == ["fast"]

@@ -1,6 +1,7 @@
 """A researcher and their participants, acting through the REST API."""
 
 import base64
+import csv
 import io
 import random
 import uuid
@@ -61,6 +62,16 @@ class Lab:
 
     def post(self, path, body=None):
         return checked(self.request("POST", path, json=body))
+
+    def table(self, slug, name):
+        reply = self.request("GET", f"/studies/{slug}/{name}.csv")
+        assert reply.headers["content-type"].startswith("text/csv"), reply.text
+        return list(csv.DictReader(io.StringIO(reply.text)))
+
+    def page(self, path):
+        reply = self.http.get(path, headers=bearer(self.token))
+        assert reply.is_success, reply.text
+        return reply.text
 
     def upload(self, content=None, name="photo.png", **fields):
         files = {"file": (name, content or photograph(random.getrandbits(32)))}

@@ -52,6 +52,6 @@ def under_load(service, lab, port=None, prefix="", beside=None):
     archive = service.folder / "archive.zip"
     results = lab.results(crowd.slug)
     archive.write_bytes(lab.request("GET", f"/studies/{crowd.slug}/archive.zip").content)
-    [cell] = recompute(archive)[0]["person"].cells
+    [cell] = recompute(archive).summaries["person"].cells
     assert cell.histogram == results["cells"][0]["histogram"]
     assert vars(cell.upper) == pytest.approx(results["cells"][0]["upper"])

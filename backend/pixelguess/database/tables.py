@@ -152,7 +152,10 @@ class Cell(SQLModel, table=True):
 
 
 class Participant(SQLModel, table=True):
-    """`secret` signs the participant's tokens; `seed` places and draws their catch trials."""
+    """`secret` signs the participant's tokens, and `seed` draws their catch trials.
+
+    `edition` is the study's when they joined. Runs from release 0.1.0 are not `catch_first`.
+    """
 
     __table_args__ = (UniqueConstraint("study_id", "join_digest"), _FRESH_IDS)
     id: int = _id()
@@ -161,6 +164,8 @@ class Participant(SQLModel, table=True):
     secret: bytes
     seed: bytes
     join_digest: str
+    catch_first: bool = Field(default=True, sa_column_kwargs={"server_default": false()})
+    edition: int = _or_zero()
     consent_version: str
     joined_at: float = _now()
     seen_at: float = _now()
@@ -311,14 +316,6 @@ class BlockColumn(SQLModel, table=True):
     name: str = Field(primary_key=True)
     version: int
     content: bytes
-
-
-class MachinePlay(SQLModel, table=True):
-    """A block's targets, and the guesses that each predictor needs for them."""
-
-    participant_id: int = _part_of("participant", key=True)
-    block: int = Field(primary_key=True)
-    trials: bytes
 
 
 class Result(SQLModel, table=True):

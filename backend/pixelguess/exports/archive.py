@@ -17,11 +17,12 @@ from pixelguess.database.tables import Edition, Participant, Picture, Study
 from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
-from pixelguess.results.loading import current_summaries
+from pixelguess.results.loading import current_trials
+from pixelguess.results.refresh import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.protocol import Protocol
 
-FORMAT = 1
+FORMAT = 2
 CHECKSUMS = "SHA256SUMS"
 File = tuple[str, Iterable[str | bytes]]
 
@@ -66,7 +67,7 @@ def _files(session: Session, study: LoadedStudy) -> Iterator[File]:
     parts = tables.parts(session, study)
     for name, rows_of in tables.BY_PARTICIPANT.items():
         yield table(name, (rows_of(session, study, part) for part in parts))
-    summaries = current_summaries(session, study)
+    summaries = current_trials(session, study).summaries()
     yield table("results", [tables.results(*summaries.values())])
     yield "results.json", [to_json(summaries)]
 
@@ -84,6 +85,7 @@ def _description(study: LoadedStudy) -> dict[str, Any]:
             "@type": "SoftwareApplication",
             "name": "pixelguess",
             "softwareVersion": version("pixelguess"),
+            "methods": METHODS,
         },
         "variableMeasured": [
             {"@type": "PropertyValue", "name": name, "description": meaning}

@@ -51,9 +51,9 @@ GUESSES = {
 TRIALS = {
     **TRIAL,
     "known_pixels": "Pixels that showed their true level; in results, the mean over trials",
-    "guess_count": "Guesses taken; for a bet, the truth's rank among the stakes",
-    "solved": "Whether the trial was played to its end",
-    "counted": "In the results: solved, not catch or excluded, and in a block that counts",
+    "guess_count": "Guesses taken, with `machine_guesses`; for a bet, the truth's rank by stake",
+    "solved": "Whether the participant played the trial to its end",
+    "counted": "In the results: not a catch trial, and not excluded",
     "bet_cost": "−log2 of the share of a scored bet's stake that lay on the truth",
 }
 PARTICIPANTS = {**_WHO, **_PARTICIPANT}
@@ -62,17 +62,17 @@ RESULTS = {
     **_CELL,
     "quantity": "What the upper bounds are on",
     **_BITS,
-    "participants": "Participants with a solved trial in the cell, less the excluded",
-    "trials": "Their solved trials",
-    "unfinished_trials": "Not counted: unsolved, or in an uncovering block that is not whole",
+    "participants": "Participants with a trial that counts in the cell",
+    "trials": "Trials that count",
+    "unfinished_trials": "Not counted yet: waiting for the model to finish them",
     "histogram": "Trials solved on the first guess, the second and so on, between spaces",
     **_interval("upper", "Upper entropy bound in bits per pixel, corrected for small samples"),
     **_interval("upper_assisted", "`upper` with the luck of which pixels were drawn taken out"),
     **_interval("cross_entropy", "The upper bound from bets"),
-    "upper_plugin": "The upper bound by the paper's formula, which reads low",
+    "upper_plugin": "The upper bound by the paper's formula, which is too low with few trials",
     **_interval("lower", "Provisional lower entropy bound: true of an ideal guesser only"),
-    **_interval("redundancy_lower", "Lower bound on redundancy, from 0 to 1"),
-    **_interval("redundancy_upper", "Provisional upper bound on redundancy, from 0 to 1"),
+    **_interval("redundancy_lower", "Least redundancy, from 0 to 1, that follows from `leading`"),
+    **_interval("redundancy_upper", "Most redundancy, from `lower`; empty where that is refuted"),
     "mean_guesses": "The mean number of guesses in a trial",
     "interval_over": "Whether intervals leave out participants or, with under 5, trials; "
     "in a panel cell, whole panels or whole pixels",
@@ -83,10 +83,18 @@ RESULTS = {
     "first_order_entropy": "The entropy of the picture's grey-level histogram",
     "serial_entropy": "A pixel's entropy given the two before it in its row",
     "panel_panels": "Full panels",
-    "panel_trials": "Pixels that every member of a full panel has solved",
+    "panel_trials": "Pixels that every member of a full panel has met",
     **_interval("panel_upper", "`upper` of the members' votes, taken as one guesser"),
     **_interval("entropy_rate_upper", "Bound on the picture's entropy rate, from its whole sweep"),
     **_interval("meaningful_pictures_log10", "log10 of the count that follows from that rate"),
+}
+# These follow the predictors' columns, so that no column of an earlier release moves.
+LATER_RESULTS = {
+    "machine_finished_trials": "Those of `trials` that the model finished for someone who stopped",
+    **_interval(
+        "leading", "The upper bound to quote: `upper_assisted`, or with bets `cross_entropy`"
+    ),
+    "lower_refuted": "`lower` lies above an upper bound, from people or a machine, and so is false",
 }
 BLOCKS = {
     "participant": _WHO["participant"],
@@ -95,6 +103,7 @@ BLOCKS = {
     "cell": "The cell's place in the protocol, from 0: each picture's conditions in turn",
     "mask_seed": "The bytes, in hexadecimal, from which the block's mask follows",
     "run_seed": "The bytes, in hexadecimal, from which the run's catch trials follow",
+    "catch_first": "Whether the run's catch trials came first, or else were spread through it",
 }
 PICTURES = {
     "picture": _CELL["picture"],
@@ -118,6 +127,8 @@ def tables() -> dict[str, dict[str, str]]:
         cost = cost_to(name)
         trials[cost] = f"−log2 of the probability that the {name} predictor gives to the truth"
         results |= _interval(f"{name}_cross_entropy", f"The mean of `{cost}`: an upper bound")
+    trials["machine_guesses"] = "Guesses that the model added, to finish a trial that was left"
+    results |= LATER_RESULTS
     return {
         "guesses": GUESSES,
         "trials": trials,

@@ -3,9 +3,9 @@
 import csv
 import hashlib
 import io
-import math
 import zipfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -16,51 +16,67 @@ from imagecodecs import png_decode
 from pydantic_core import from_json
 
 from pixelguess.exports.archive import CHECKSUMS, FORMAT, table_path
-from pixelguess.participants.exclusion import review
+from pixelguess.exports.differences import Difference, differences
 from pixelguess.play import tallies
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.refresh import METHODS
 from pixelguess.results.result_schema import Summary
 from pixelguess.results.study_trials import StudyTrials
-from pixelguess.science.predictors import PREDICTORS
+from pixelguess.results.verdicts import judge
 from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
 
 
-def recompute(path: Path) -> tuple[dict[str, Summary], bool]:
-    """The results for each kind of participant, and whether they match the archived ones."""
+@dataclass(frozen=True)
+class Recomputed:
+    """The results, and how they differ from the archived ones, for each kind of participant."""
+
+    summaries: dict[str, Summary]
+    differences: dict[str, list[Difference]]
+
+    @property
+    def agrees(self) -> bool:
+        """Nothing differs, unless a change of method since then accounts for it."""
+        return all(each.why for found in self.differences.values() for each in found)
+
+
+def recompute(path: Path) -> Recomputed:
     try:
         with zipfile.ZipFile(path) as archive:
-            trials = _Reader(archive).trials()
-            archived = from_json(archive.read("results.json"))
+            reader = _Reader(archive)
+            trials, archived = reader.trials(), from_json(archive.read("results.json"))
     except (zipfile.BadZipFile, KeyError) as error:
         raise ValueError(f"{path} is not a whole pixelguess archive: {error}") from error
     trials.play_predictors()
-    summaries = trials.summaries()
-    return summaries, agrees(archived, {k: s.model_dump() for k, s in summaries.items()})
+    judge(trials)
+    summaries, found = trials.summaries(), {}
+    for kind, summary in summaries.items():
+        rejudged = _cells_rejudged(trials, kind, reader.excluded)
+        found[kind] = differences(archived[kind], summary.model_dump(), reader.methods, rejudged)
+    return Recomputed(summaries, found)
 
 
-def agrees(archived: Any, fresh: Any) -> bool:
-    """Equal but for rounding and for fields added since.
-
-    A predictor that is not `exact` is left out: another processor can break its ties otherwise.
-    """
-    if isinstance(archived, dict) and isinstance(fresh, dict):
-        inexact = {name for name, predictor in PREDICTORS.items() if not predictor.exact}
-        return all(agrees(archived[key], fresh.get(key)) for key in archived.keys() - inexact)
-    if isinstance(archived, list) and isinstance(fresh, list):
-        return len(archived) == len(fresh) and all(map(agrees, archived, fresh))
-    if isinstance(archived, float) and isinstance(fresh, int | float):
-        return math.isclose(archived, fresh, abs_tol=1e-4)
-    return bool(archived == fresh)
+def _cells_rejudged(
+    trials: StudyTrials, kind: str, excluded_then: set[int]
+) -> set[tuple[int, str]]:
+    return {
+        (block.cell.picture.id, block.cell.condition.name)
+        for id, played in trials.runs.items()
+        if played.kind == kind and played.excluded != (id in excluded_then)
+        for block in played.blocks_begun()
+    }
 
 
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._verify()
+        self.methods = self._methods()
         self._protocol = Protocol.stored(from_json(archive.read("protocol.json")))
+        self._people = {int(row["participant"]): row for row in self._rows("participants")}
+        self.excluded = {id for id, row in self._people.items() if _true(row["excluded"])}
 
     def _verify(self) -> None:
         for line in self._archive.read(CHECKSUMS).decode().splitlines():
@@ -68,9 +84,20 @@ class _Reader:
             with self._archive.open(path) as file:
                 if hashlib.file_digest(file, "sha256").hexdigest() != checksum:  # type: ignore[call-overload]
                     raise ValueError(f"{path} has changed since the archive was made")
-        written_as = from_json(self._archive.read("dataset_description.json"))["schemaVersion"]
-        if written_as != f"pixelguess archive {FORMAT}":
-            raise ValueError(f"this is a {written_as!r}; upgrade pixelguess to read it")
+
+    def _methods(self) -> int:
+        """The version of the methods by which the archived results were worked out."""
+        description = from_json(self._archive.read("dataset_description.json"))
+        written_as, methods = (
+            description["schemaVersion"],
+            description["producer"].get("methods", 1),
+        )
+        known = [f"pixelguess archive {number}" for number in range(1, FORMAT + 1)]
+        if written_as not in known or methods > METHODS:
+            raise ValueError(
+                f"this {written_as!r} is from a later release; upgrade pixelguess to read it"
+            )
+        return int(methods)
 
     def _rows(self, table: str) -> Iterator[dict[str, str]]:
         with self._archive.open(table_path(self._protocol.slug, table)) as file:
@@ -90,18 +117,21 @@ class _Reader:
 
     def trials(self) -> StudyTrials:
         study, runs = self._study(), {}
-        people = {row["participant"]: row for row in self._rows("participants")}
         for id, rows in groupby(self._rows("blocks"), itemgetter("participant")):
-            blocks, person = list(rows), people[id]
+            blocks, person = list(rows), self._people[int(id)]
             seeds = [(int(b["cell"]), bytes.fromhex(b["mask_seed"][2:])) for b in blocks]
-            run = Run(study, int(id), bytes.fromhex(blocks[0]["run_seed"][2:]), seeds)
-            decision = person["excluded"] == "True" if person["overridden"] == "True" else None
+            catch_first = _true(blocks[0].get("catch_first", ""))
+            run = Run(study, int(id), bytes.fromhex(blocks[0]["run_seed"][2:]), seeds, catch_first)
+            decision = _true(person["excluded"]) if _true(person["overridden"]) else None
             runs[int(id)] = PlayedRun(run, person["kind"], RunTally(int(id)), decision)
         for id, rows in groupby(self._rows("guesses"), itemgetter("participant")):
             played = runs[int(id)]
             played.tally = tallies.extend(played.tally, played.run, _judged(played.run, rows))
-            review(played.tally, played.run)
         return StudyTrials(study, runs)
+
+
+def _true(cell: str) -> bool:
+    return cell.upper() == "TRUE"
 
 
 def _judged(run: Run, rows: Iterator[dict[str, str]]) -> Iterator[tuple[Any, ...]]:

@@ -15,7 +15,7 @@ from pixelguess.database.engine import snapshot
 from pixelguess.database.tables import Study
 from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
-from pixelguess.results.loading import current_summaries
+from pixelguess.results.loading import current_trials
 from pixelguess.results.refresh import stored_results
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import load
@@ -43,8 +43,8 @@ def export_results(account: Researcher, session: Database, study: ViewedStudy) -
     stored = [stored_results(session, study, simulated) for simulated in (False, True)]
     # A file cannot say that the worker has yet to get to this study.
     worked_out = all(results.computed_at for results in stored)
-    summaries = stored if worked_out else current_summaries(session, load(session, study)).values()
-    body = tables.results(*summaries)
+    fresh = {} if worked_out else current_trials(session, load(session, study)).summaries()
+    body = tables.results(*(fresh.values() or stored))
     return CsvStream([csv_text.header("results"), body], headers=_saved_as(study, "results.csv"))
 
 

@@ -88,9 +88,8 @@ def guesses(session: Session, study: LoadedStudy, part: Part) -> str:
 
 
 def trials(session: Session, study: LoadedStudy, part: Part) -> str:
-    played = _trials_of(session, study, part)
-    played.play_predictors()
-    return "".join(f"{row}\n" for row in _rows(study, played.table(), columns.tables()["trials"]))
+    table = _trials_of(session, study, part).table()
+    return "".join(f"{row}\n" for row in _rows(study, table, columns.tables()["trials"]))
 
 
 def participants(session: Session, study: LoadedStudy, part: Part) -> str:
@@ -119,6 +118,7 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
                 "cell": places[block.cell.id],
                 "mask_seed": f"0x{block.seed.hex()}",
                 "run_seed": f"0x{run.seed.hex()}",
+                "catch_first": run.catch_first,
             }
             for id, run in runs.items()
             for block in run.blocks

@@ -29,12 +29,12 @@ RADII = (3.3, 9)
 def solved_trials(
     session: Session, study: LoadedStudy, cells: Sequence[StudyCell], simulated: bool
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """The target and the guess count of each trial that counts in some cells of one picture."""
+    """The target and the guess count of each trial that counts and that a person solved."""
     sides = {cell.id: cell.board.side for cell in cells}
     players = select(Block.participant_id).where(col(Block.cell_id).in_(sides))
     ours = (col(Participant.kind) == KINDS[simulated]) & col(Participant.id).in_(players)
     table = stored_trials(session, study, ours).table().counted()
-    table = table.where(np.isin(table["cell"], list(sides)))
+    table = table.where(table["solved"] & np.isin(table["cell"], list(sides)))
     # A coefficient covers several pixels, and is marked in the middle of them.
     half = np.array([sides[id] // 2 for id in table["cell"].tolist()], np.uint32)
     middles = (table["y"] + half) * cells[0].picture.size + table["x"] + half

@@ -5,13 +5,12 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.games.part import Part
-from pixelguess.science.players import quality
 from pixelguess.science.stimuli.bands import Greys
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
@@ -22,14 +21,8 @@ BOARDS: dict[str, type[Board]] = {}
 if TYPE_CHECKING:
     from pixelguess.games.condition import Condition
 
-    Quantity = str
-else:
-
-    def __getattr__(name):
-        """`Quantity` is made when it is imported, by which time the boards have been listed."""
-        if name != "Quantity":
-            raise AttributeError(name)
-        return Literal[*(board.quantity for board in BOARDS.values())]
+# What a board's results bound. Each board names its own.
+Quantity = str
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +57,10 @@ class Board(Part):
     # What its results bound, and what that means, for the notes under a table.
     quantity: ClassVar[str]
     meaning: ClassVar[str]
-    # What one target is, and where doing very well is evidence of cheating.
+    # What one target is, and the share of the answers that an honest player may see and the
+    # predictors not.
     unit: ClassVar[str] = "pixel"
-    doubtful: ClassVar[str] = "pixels that their surroundings leave in doubt"
+    insight: ClassVar[float] = 0.2
     refuses: ClassVar[Mapping[str, str]] = {
         "basis": "this game is for the pixel basis only",
         "band": "a band needs the haar or the dct basis",
@@ -95,10 +89,6 @@ class Board(Part):
         """Whether all that changes from one trial to the next is the solved pixel."""
         return False
 
-    def counts(self, solved: int) -> bool:
-        """Whether a block with this many solved trials enters the results."""
-        return self.counts_in_part or solved == self.trials
-
     def most_trials(self) -> int:
         return self.viewing.most_trials(len(self.levels))
 
@@ -118,9 +108,6 @@ class Board(Part):
     def tile(self, mask: Mask, solved: int) -> Tile:
         """It must not depend on the level of this target or a later one."""
         return Tile(self.name, mask.tile(self.levels, solved), self.bits)
-
-    def cheating_evidence(self, targets: NDArray[np.int64], guess_counts: list[int]) -> float:
-        return quality.cheating_evidence(self.levels, self.bits, targets, guess_counts)
 
     @staticmethod
     @abstractmethod

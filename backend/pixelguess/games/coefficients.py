@@ -8,12 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pixelguess.games.board import Board, Grid, Tile, fractions_deleted
 from pixelguess.games.part import StudyTemplate
 from pixelguess.science.entropy import Floats
-from pixelguess.science.players import quality
 from pixelguess.science.players.observers import outwards_from
 from pixelguess.science.stimuli.bands import BLOCK, PATTERNS, USUAL_BAND, Band, Basis, without_band
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
@@ -52,7 +50,7 @@ class Coefficients(Board):
         "the full bit depth."
     )
     unit = "coefficient"
-    doubtful = "coefficients"
+    insight = 0.75  # people see the other bands too
     task = (
         "Guessing coefficients takes up the closing challenge of Kersten (1987), by a method of "
         f"our own: we transformed the unquantised grey picture in blocks of {BLOCK} × {BLOCK} "
@@ -113,10 +111,6 @@ class Coefficients(Board):
         drawn = self._rest + self._band.drawn(mask.tile(self.levels, solved))
         candidates = self._rest[y : y + self.side, x : x + self.side] + self._band.patches
         return Tile(self.name, _on_screen(drawn), self.bits, _on_screen(candidates))
-
-    def cheating_evidence(self, targets: NDArray[np.int64], guess_counts: list[int]) -> float:
-        # People see the other bands too, so a band's own neighbours do not say what is hard.
-        return quality.flawless_evidence(self.levels, targets, guess_counts)
 
     @staticmethod
     def simulated_order(

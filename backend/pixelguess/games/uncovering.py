@@ -22,7 +22,7 @@ class Uncovering(Board):
     """After Parks (1965): exactly the pixels before the target in raster order are shown."""
 
     name = "uncovering"
-    counts_in_part = False  # it would be the top of the picture alone
+    counts_in_part = False  # a part would be the top of the picture alone
 
     chosen_by = (("game", "uncovering"), ("uncover", True))
     ignores = ("deleted", "fill")

@@ -1,19 +1,18 @@
-"""Who took part, how far they got, and who is excluded."""
+"""Each participant: how far they got, and whether they are excluded."""
 
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import case
-from sqlmodel import Session, col, func, select
+from sqlmodel import col, select
 
-from pixelguess.database.tables import ExitCount, Participant, Study, Tally
+from pixelguess.database.tables import Participant, Tally
 from pixelguess.participants.exclusion import is_excluded
-from pixelguess.play.assignment import EXCLUDED, still_active, usable_blocks
+from pixelguess.play.assignment import still_active
 from pixelguess.play.enrolment import Kind
 from pixelguess.play.tallies import RunTally
-from pixelguess.studies.edition import LoadedStudy, load
-from pixelguess.studies.recruiting import PageExit
+from pixelguess.studies.edition import LoadedStudy
 
 Stage = Literal["onboarding", "playing", "abandoned", "finished", "device", "practice"]
 
@@ -36,25 +35,7 @@ class ParticipantInfo(BaseModel):
         description="A researcher decided on exclusion, whatever the rules say"
     )
     flags: list[str] = Field(description="Things worth a look; they exclude nobody")
-
-
-class CellProgress(BaseModel):
-    picture: int
-    condition: str
-    usable_blocks: int = Field(
-        description="Blocks of finished or active runs that are not excluded"
-    )
-
-
-class Progress(BaseModel):
-    consented: int = Field(description="Everyone who joined and has not withdrawn")
-    stages: dict[Stage, int]
-    excluded: int
-    withdrawn: int
-    page_exits: dict[PageExit, int] = Field(
-        description="How often the page showed each of its own exits; only the count is kept"
-    )
-    cells: list[CellProgress]
+    edition: int = Field(description="The edition of the protocol when they joined, from 1")
 
 
 def stage(study: LoadedStudy) -> Any:
@@ -86,7 +67,9 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
     overridden = participant.excluded_by_researcher is not None
     return ParticipantInfo(
         participant=participant.id,
-        **participant.model_dump(include={"kind", "consent_version", "joined_at", "ended_at"}),
+        **participant.model_dump(
+            include={"kind", "edition", "consent_version", "joined_at", "ended_at"}
+        ),
         stage=reached,
         solved_trials=tally.solved,
         guesses=tally.moves + tally.unsolved_guesses,
@@ -95,29 +78,4 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
         exclusion_reason=participant.researcher_reason if overridden else tally.excluded_by_rule,
         overridden=overridden,
         flags=tally.flags(),
-    )
-
-
-def progress(session: Session, row: Study, kind: Kind) -> Progress:
-    study = load(session, row)
-    ours = select(stage(study).label("stage"), EXCLUDED.label("excluded")).select_from(Participant)
-    people = ours.outerjoin(Tally).where(Participant.study_id == row.id, Participant.kind == kind)
-    reached, excluded = people.subquery().c
-    groups = session.exec(select(reached, excluded, func.count()).group_by(reached, excluded)).all()
-    stages = {name: sum(n for at, _, n in groups if at == name) for name in get_args(Stage)}
-    usable = usable_blocks(session, study, kind)
-    real = kind == "person"
-    exits = dict(
-        session.exec(select(ExitCount.exit, ExitCount.count).filter_by(study_id=row.id)).all()
-    )
-    return Progress(
-        consented=sum(stages.values()),
-        stages=stages,
-        excluded=sum(count for _, out, count in groups if out),
-        withdrawn=row.withdrawals * real,
-        page_exits={name: exits.get(name, 0) * real for name in get_args(PageExit)},
-        cells=[
-            CellProgress(picture=c.picture.id, condition=c.condition.name, usable_blocks=usable[id])
-            for id, c in study.cells.items()
-        ],
     )

@@ -14,7 +14,8 @@ from pixelguess.database.tables import Participant, Recruit, Study
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.fields import Line
 from pixelguess.participants import listing
-from pixelguess.participants.listing import ParticipantInfo, Progress
+from pixelguess.participants.counts import Progress, progress
+from pixelguess.participants.listing import ParticipantInfo
 from pixelguess.play import tallies
 from pixelguess.play.enrolment import Kind
 from pixelguess.play.run import load_runs
@@ -50,7 +51,7 @@ def _one(session: Session, study: Study, participant_id: int) -> ParticipantInfo
 @router.get("/progress")
 def get_progress(session: Database, study: ViewedStudy, simulated: Simulated = False) -> Progress:
     """The flow from consent to completion, and how full each cell is."""
-    return listing.progress(session, study, "simulated" if simulated else "person")
+    return progress(session, study, "simulated" if simulated else "person")
 
 
 @router.get("/participants")

@@ -92,7 +92,7 @@ def _played(
     )
 
 
-def machines() -> dict[str, tuple[str, Quantity]]:
+def machine_labels() -> dict[str, tuple[str, Quantity]]:
     """Each machine measure's label, and what it bounds."""
     return {
         **{name: (f"{name} predictor", ERASURE) for name in PREDICTORS},
@@ -106,7 +106,7 @@ def machines() -> dict[str, tuple[str, Quantity]]:
 
 def of_machines(found: MachineMeasures) -> Iterator[Measure]:
     values = dict(found) | found.predictors
-    for key, (label, quantity) in machines().items():
+    for key, (label, quantity) in machine_labels().items():
         low = key in found.reads_low
         yield Measure(
             key=key,
@@ -146,7 +146,7 @@ def overview(picture: int, name: str, size: int, bits: int, measures: list[Measu
 
 def scatters(pictures: Sequence[Overview], condition: str) -> Iterator[Scatter]:
     played = [(each, bound) for each in pictures if (bound := each.bound_under(condition))]
-    for key, (label, quantity) in machines().items():
+    for key, (label, quantity) in machine_labels().items():
         if both := [(found, bound) for each, bound in played if (found := each.find(key))]:
             machine, participants = map(list, zip(*both, strict=True))
             yield Scatter(

@@ -64,7 +64,10 @@ def assign(session: Session, study: LoadedStudy, participants: Sequence[Particip
     """Give their blocks to participants of one kind. The caller holds the study's lock."""
     usable = usable_blocks(session, study, participants[0].kind)
     seats = _free_seats(session, study, participants[0].kind)
-    runs = [Run(study, one.id, one.seed, plan_run(study, usable, seats)) for one in participants]
+    runs = [
+        Run(study, one.id, one.seed, plan_run(study, usable, seats), one.catch_first)
+        for one in participants
+    ]
     blocks = [
         {"participant_id": run.participant, "number": number, "cell_id": cell, "seed": seed}
         for run in runs

@@ -143,6 +143,7 @@ def _participant(study: LoadedStudy, kind: Kind, join_key: str) -> Participant:
         secret=secrets.token_bytes(32),
         seed=secrets.token_bytes(16),
         join_digest=digest(join_key),
+        edition=study.edition,
         consent_version=study.texts.consent_version,
         # So that whoever filters an export by `excluded` drops the previews too.
         excluded_by_researcher=True if kind == "preview" else None,

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,7 @@ from sqlmodel import Session, col, select
 from pixelguess.database.tables import Block, Participant
 from pixelguess.games import Move, Tile
 from pixelguess.games.pixels import DeletedPixels
-from pixelguess.science.players.quality import CATCH_BITS, catch_target, catch_tile
+from pixelguess.science.players.attention import CATCH_BITS, catch_target, catch_tile
 from pixelguess.science.stimuli.masks import Mask
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
@@ -56,11 +58,16 @@ class Run:
     """`plan` holds each block's cell id and seed."""
 
     def __init__(
-        self, study: LoadedStudy, participant: int, seed: bytes, plan: Sequence[tuple[int, bytes]]
+        self,
+        study: LoadedStudy,
+        participant: int,
+        seed: bytes,
+        plan: Sequence[tuple[int, bytes]],
+        catch_first: bool = True,
     ) -> None:
         self.study, self.participant, self.seed = study, participant, seed
         self.length = study.protocol.trials
-        self.plan = plan
+        self.plan, self.catch_first = plan, catch_first
         self._per_block = study.protocol.trials_per_block
 
     @cached_property
@@ -76,7 +83,12 @@ class Run:
 
     @cached_property
     def catch_numbers(self) -> list[int]:
-        """One catch trial falls at random in each equal stretch of the run, but never first."""
+        """They come first, so that whether a run counts cannot depend on how long it lasts.
+
+        In runs from release 0.1.0, one falls at random in each equal stretch, but never first.
+        """
+        if self.catch_first:
+            return list(range(1, self.study.protocol.catch_trials + 1))
         count, gaps = self.study.protocol.catch_trials, self.study.protocol.scored_trials - 1
         draws = hashlib.shake_256(b"catch places" + self.seed).digest(count)
         return [2 + k + (256 * k + draw) * gaps // (256 * count) for k, draw in enumerate(draws)]
@@ -139,15 +151,18 @@ class Run:
         return self.seed + number.to_bytes(4)
 
 
-def load_runs(session: Session, study: LoadedStudy, *where: object) -> dict[int, Run]:
+def load_runs(session: Session, study: LoadedStudy, *where: Any) -> dict[int, Run]:
     """The runs of those who have been given their blocks, by participant id."""
-    rows = session.exec(
-        select(Participant.id, Participant.seed, Block.cell_id, Block.seed)
+    blocks = select(Participant.id, Participant.seed, Participant.catch_first, Block.cell_id)
+    query = (
+        blocks.add_columns(col(Block.seed))
         .join(Block)
-        .where(Participant.study_id == study.id, *where)  # type: ignore[arg-type]
-        .order_by(col(Block.participant_id), col(Block.number))
+        .where(col(Participant.study_id) == study.id, *where)
     )
-    blocks: dict[tuple[int, bytes], list[tuple[int, bytes]]] = {}
-    for participant, seed, cell, block_seed in rows:
-        blocks.setdefault((participant, seed), []).append((cell, block_seed))
-    return {id: Run(study, id, seed, own) for (id, seed), own in blocks.items()}
+    rows = session.connection().execute(
+        query.order_by(col(Block.participant_id), col(Block.number))
+    )
+    return {
+        id: Run(study, id, seed, [row[3:] for row in own], catch_first)
+        for (id, seed, catch_first), own in groupby(rows, lambda row: row[:3])
+    }

@@ -42,6 +42,7 @@ class SentTile(TypedDict):
     size: int
     bits: int
     levels: Annotated[str, Field(description="Base64, a byte for each pixel, row by row")]
+    block_board: NotRequired[Annotated[str, Field(description="In a catch trial: what follows")]]
     candidates: NotRequired[Annotated[Candidates, Field(description="Then `levels` are greys")]]
 
 
@@ -107,6 +108,8 @@ def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
         bits=tile.bits,
         levels=_base64(tile.levels),
     )
+    if trial.index is None:
+        sent["block_board"] = run.blocks[trial.block - 1].cell.board.name
     if tile.candidates is not None:
         sent["candidates"] = {"side": tile.candidates.shape[1], "greys": _base64(tile.candidates)}
     return {**playing(trial, wrong), "tile": sent}

@@ -12,10 +12,10 @@ from sqlmodel import Session, text
 from pixelguess.database.engine import json_rows
 from pixelguess.games.moves import stakes_of
 from pixelguess.play.run import Run
-from pixelguess.science.players import quality
+from pixelguess.science.players import attention, cheating
 
 # Raise it whenever what a tally holds changes. The worker then tallies every run again.
-VERSION = 1
+VERSION = 2
 HASTY_MS = 250
 Row = Sequence[Any]
 _UNTALLIED = """
@@ -56,7 +56,9 @@ class RunTally:
             "fast": self.solved >= 10 and self.hasty_trials > self.solved / 2,
             "lost focus": self.away_trials >= max(3, self.solved / 20),
             "resumed": self.resumed_trials > 0,
-            "script-like order": quality.looks_scripted(self.guess_lists()),
+            "script-like order": attention.looks_scripted(self.guess_lists()),
+            "far better than the model": self.cheating_evidence > cheating.THRESHOLD
+            and self.excluded_by_rule is None,
         }
         return [flag for flag, is_raised in raised.items() if is_raised]
 

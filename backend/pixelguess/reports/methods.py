@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from pixelguess.games import BOARDS, descriptions
+from pixelguess.participants.counts import Progress
 from pixelguess.pictures.library import PictureInfo
 from pixelguess.reports.tables import predictor_names
-from pixelguess.reports.turnout import Turnout
 from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
 from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP, FEWEST_PIXELS_TO_STOP
 from pixelguess.science.bounds.shannon import FEWEST_PARTICIPANTS
-from pixelguess.science.players.quality import CATCH_PASS, CHEATING_THRESHOLD, failures_to_exclude
-from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.players import cheating
+from pixelguess.science.players.attention import CATCH_PASS, failures_to_exclude
+from pixelguess.science.predictors import MODEL, PREDICTORS
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import counted, guessers, listed, were
@@ -39,14 +40,19 @@ Sentences = Iterator[str]
 
 
 def describe(
-    study: LoadedStudy, pictures: Sequence[PictureInfo], turnout: Turnout, results: Results
+    study: LoadedStudy,
+    pictures: Sequence[PictureInfo],
+    progress: Progress,
+    results: Results,
+    spread_out: int = 0,
 ) -> str:
+    """`spread_out` counts the runs whose catch trials did not come first."""
     design, played = study.protocol, descriptions.played(study.protocol.conditions)
     paragraphs = [
-        [*_participants(design, turnout, results)],
+        [*_participants(design, progress, results)],
         [*_pictures(pictures), *_display(design, results.simulated)],
         [*_task(design)],
-        [*_blocks(study), *_quality(design), *_stopping(design)],
+        [*_blocks(study), *_quality(design, spread_out), *_stopping(design)],
         [*_bounds(), *_assisted(), *(game.bound for game in played), *_panels(design)],
         [*_intervals(design, results), *_predictors(design, results)],
         [*(game.scope for game in played), *_sweep(results), _software()],
@@ -63,51 +69,61 @@ def references(design: Protocol) -> list[str]:
     return sorted([*_REFERENCES, *cited])
 
 
-def _participants(design: Protocol, turnout: Turnout, results: Results) -> Sentences:
-    if not turnout.consented:
+def _participants(design: Protocol, progress: Progress, results: Results) -> Sentences:
+    if not progress.consented + progress.withdrawn:
         yield f"No {guessers(results.simulated)} have taken part yet."
         return
     if results.simulated:
         yield "These results are simulated: the participants were computer programs, not people."
-        yield f"In all, {counted(turnout.consented, 'simulated participant')} started."
+        yield f"In all, {counted(progress.consented, 'simulated participant')} started."
     else:
         yield f"Participants were recruited {_RECRUITED[design.recruiter.kind]}."
-        yield f"In all, {counted(turnout.consented, 'participant')} consented."
-    yield _outcomes(turnout)
-    yield from _sample(design, turnout, results)
+        who = counted(progress.consented, "participant")
+        gone = f", not counting {progress.withdrawn:,} who withdrew and had their data deleted"
+        yield f"In all, {who} consented{gone * bool(progress.withdrawn)}."
+    yield _outcomes(progress)
+    yield from _sample(design, progress, results)
 
 
-def _outcomes(turnout: Turnout) -> str:
-    stages = turnout.stages
+def _outcomes(progress: Progress) -> str:
+    stages = progress.stages
     others = {
         "had yet to finish": stages["onboarding"] + stages["playing"],
         "stopped early": stages["abandoned"],
         "failed the display check": stages["device"],
         "failed the practice": stages["practice"],
-        "withdrew and had their data deleted": turnout.withdrawn,
     }
     outcomes = [f"{count:,} {outcome}" for outcome, count in others.items() if count]
     finished = f"{stages['finished']:,} finished"
-    return f"Of these, {listed([finished, *outcomes])}."
+    return f"Of the {progress.consented:,}, {listed([finished, *outcomes])}."
 
 
-def _sample(design: Protocol, turnout: Turnout, results: Results) -> Sentences:
-    reasons = [f"{reason}: {count:,}" for reason, count in sorted(turnout.exclusions.items())]
+def _sample(design: Protocol, progress: Progress, results: Results) -> Sentences:
+    reasons = [f"{reason}: {count:,}" for reason, count in progress.exclusions.items()]
     if reasons:
-        yield f"From the analysis, {were(turnout.exclusions.total())} excluded"
+        yield f"From the analysis, {were(progress.excluded)} excluded"
         yield f"({'; '.join(reasons)})."
     else:
         yield "None was excluded."
-    if turnout.reinstated:
-        yield f"The researchers kept {turnout.reinstated:,} whom a rule would have excluded."
-    trials = counted(sum(cell.trials for cell in results.cells), "solved trial")
-    who = counted(turnout.analysed, "simulated participant" if results.simulated else "participant")
+    if progress.reinstated:
+        yield f"The researchers kept {progress.reinstated:,} whom a rule would have excluded."
+    trials = counted(sum(cell.trials for cell in results.cells), "trial")
+    who = counted(results.participants, "simulated " * results.simulated + "participant")
     yield f"The results rest on {trials} from {who}, whether or not they finished."
-    if unfinished := sum(cell.unfinished_trials for cell in results.cells):
-        boards = descriptions.boards(design.conditions)
-        whole = [board.name for board in boards if not board.counts_in_part]
-        blocks = f", or in {listed(whole, 'or')} blocks that were not completed" if whole else ""
-        yield f"We left out {counted(unfinished, 'trial')} begun but not solved{blocks}."
+    yield from _unfinished(design, results)
+
+
+def _unfinished(design: Protocol, results: Results) -> Sentences:
+    if not (finished := sum(cell.machine_finished_trials for cell in results.cells)):
+        return
+    yield "People tend to stop on hard pixels, so leaving those out would make a bound too low."
+    yield f"Instead the {MODEL.name} predictor finished the trial on which a run stopped, trying"
+    yield "the remaining levels from most to least probable, and its guesses were added to the"
+    yield "participant’s."
+    boards = descriptions.boards(design.conditions)
+    if whole := [board.name for board in boards if not board.counts_in_part]:
+        yield f"In {listed(whole)}, it played the rest of any block that had been begun."
+    yield f"Of the trials, {were(finished)} finished in this way."
 
 
 def _pictures(pictures: Sequence[PictureInfo]) -> Sentences:
@@ -203,19 +219,22 @@ def _blocks(study: LoadedStudy) -> Sentences:
         yield "deleted first and with nested masks, so that no later target was ever shown."
 
 
-def _quality(design: Protocol) -> Sentences:
+def _quality(design: Protocol, spread_out: int) -> Sentences:
     if count := design.catch_trials:
         yield f"We added {counted(count, 'unscored catch trial')} on smooth synthetic pictures,"
         yield f"and excluded participants who needed more than {CATCH_PASS} guesses on at least"
         yield f"{failures_to_exclude(count)} of them"
         yield "(in an unfinished run, two fifths of those met)."
+        others = f", except in {counted(spread_out, 'early run')} where they were spread throughout"
+        yield f"They came before the first scored trial{others * bool(spread_out)}."
     else:
         yield "There were no catch trials."
     if design.exclude_cheats:
-        ratio = math.exp(CHEATING_THRESHOLD)
-        doubtful = dict.fromkeys(board.doubtful for board in descriptions.boards(design.conditions))
-        yield f"We excluded participants who did implausibly well on {', or on '.join(doubtful)}"
-        yield f"(a likelihood ratio above {ratio:.0f} for looking up the answers)."
+        ratio = math.exp(cheating.THRESHOLD)
+        yield f"We excluded participants who did implausibly well on targets that the {MODEL.name}"
+        yield f"predictor found hard (a likelihood ratio above {ratio:.0f}, at any trial, for"
+        yield "looking up the answers), allowing for what could be read from elsewhere in the"
+        yield "picture and for what most other participants also got right."
 
 
 def _stopping(design: Protocol) -> Sentences:
@@ -233,15 +252,17 @@ def _bounds() -> Sentences:
     yield "Trials were pooled over participants for each picture and condition."
     yield "With q(i) the share of trials solved on guess i, entropy is at most −Σ q(i) log₂ q(i)"
     yield "and, for an ideal guesser only, at least Σ i [q(i) − q(i + 1)] log₂ i (Shannon, 1951);"
-    yield "the lower bound is therefore provisional."
-    yield "Redundancy is 1 − entropy / bit depth."
+    yield "the lower bound is therefore provisional. Where it lay above an upper bound, from the"
+    yield "participants or a predictor, we took it as refuted and drew no redundancy from it."
+    yield "Redundancy is 1 − entropy / bit depth, from the upper bound that we quote."
+    yield "A condition’s bounds come from the pooled trials of its pictures of one bit depth."
     yield "Going beyond Kersten (1987), we sorted the shares in decreasing order for the lower"
     yield "bound, and corrected the upper bound’s small-sample bias by the jackknife (Zahl, 1977);"
     yield "it is left uncorrected only where it stands beside his."
 
 
 def _assisted() -> Sentences:
-    yield "Beside this plain estimate, from which redundancy is taken, we give a machine-assisted"
+    yield "Beside this plain estimate, we give a machine-assisted"
     yield "estimate of the same bound, which is our own and removes the luck of which targets were"
     yield "drawn: we regressed each target’s effect on the bound on scores of how hard machines"
     yield "find it in the intact picture, and corrected for the gap between the scores’ mean over"
@@ -253,7 +274,7 @@ def _panels(design: Protocol) -> Sentences:
         if condition.panel > 1:
             yield f"In “{condition.name}”, panels of up to {condition.panel} shared their targets."
     if _has_panels(design):
-        yield "On targets that all of a full panel had solved, we scored the panel as one more"
+        yield "On targets that all of a full panel had met, we scored the panel as one more"
         yield "guesser, which at each step tried the level that most members ranked first among"
         yield "those not yet ruled out; this too is our own."
 

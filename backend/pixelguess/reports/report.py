@@ -1,26 +1,33 @@
 """A study's report, for the page and the API alike."""
 
-from sqlmodel import Session
+from sqlmodel import Session, func, select
 
-from pixelguess.database.tables import Study
+from pixelguess.database.tables import Participant, Study
 from pixelguess.figures.study import bases, captions
 from pixelguess.figures.study.subject import Subject
 from pixelguess.games import descriptions
+from pixelguess.participants.counts import progress
 from pixelguess.pictures.library import pictures_by_id
-from pixelguess.reports import methods, turnout
+from pixelguess.reports import methods
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import table_one
 from pixelguess.results.refresh import stored_results
+from pixelguess.results.study_trials import KINDS
 from pixelguess.studies.edition import load
 
 
 def compile_report(session: Session, row: Study, simulated: bool) -> Report:
     study, results = load(session, row), stored_results(session, row, simulated)
     design, pictures = study.protocol, pictures_by_id(session, study.protocol.pictures)
+    kind = KINDS[simulated]
+    ours = select(func.count()).select_from(Participant).filter_by(study_id=row.id, kind=kind)
+    spread_out = session.exec(ours.filter_by(catch_first=False)).one()
     return Report(
         **dict(results),
         title=design.title,
-        methods=methods.describe(study, pictures, turnout.count(session, row, simulated), results),
+        methods=methods.describe(
+            study, pictures, progress(session, row, kind), results, spread_out
+        ),
         references=methods.references(design),
         captions=captions(Subject(study, results, pictures)),
         settings={

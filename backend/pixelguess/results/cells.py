@@ -2,6 +2,7 @@
 
 import threading
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -16,7 +17,7 @@ from pixelguess.results.trial_table import LeftOut, TrialTable
 from pixelguess.science.bounds.assisted import Scores, assisted, pixel_scores
 from pixelguess.science.bounds.jackknife import Sampling
 from pixelguess.science.bounds.precision import Variance, least_precise
-from pixelguess.science.bounds.shannon import Histograms, cross_entropy
+from pixelguess.science.bounds.shannon import Histograms, cross_entropy, redundancy, refutes
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.science.predictors.view import Predictor
@@ -39,13 +40,12 @@ class Sample:
 
 def cell_result(cell: StudyCell, table: TrialTable) -> CellResult:
     bits, reason = cell.picture.bits, table["left_out"]
-    unfinished = (reason == LeftOut.UNSOLVED) | (reason == LeftOut.PARTIAL_BLOCK)
     fields: dict[str, Any] = {
         "picture": cell.picture.id,
         "condition": cell.condition.name,
         "quantity": cell.board.quantity,
         "bits": bits,
-        "unfinished_trials": np.count_nonzero(unfinished & ~table["excluded"]),
+        "unfinished_trials": np.count_nonzero((reason == LeftOut.WAITING) & ~table["excluded"]),
         "histogram": [0] * 2**bits,
         **_picture_measures(cell.picture),
     }
@@ -56,7 +56,21 @@ def cell_result(cell: StudyCell, table: TrialTable) -> CellResult:
             counted = everyone.where(scored.counts)
             fields |= _people(cell, counted) | _machines(counted)
             fields["panel"] = panel_result(counted.table, cell.condition.panel, bits)
-    return CellResult.model_validate(fields)
+    return _with_redundancy(CellResult.model_validate(fields), cell.move.leads)
+
+
+def _with_redundancy(result: CellResult, leads: str) -> CellResult:
+    """Redundancy follows from the bound that is quoted, and never from a refuted one."""
+    if result.lower:
+        machines = [(m.upper, m.cross_entropy) for m in result.predictors.values()]
+        panel = result.panel.upper if result.panel else None
+        own = result.upper, result.upper_assisted, result.cross_entropy, panel
+        uppers = filter(None, chain(own, *machines))
+        result.lower_refuted = refutes(min(u.estimate for u in uppers), result.lower.estimate)
+        result.leading = getattr(result, leads)
+        result.redundancy_lower = redundancy(getattr(result, leads), result.bits)
+        result.redundancy_upper = None if result.lower_refuted else result.redundancy_upper
+    return result
 
 
 @lru_cache(maxsize=2048)
@@ -82,6 +96,7 @@ def _people(cell: StudyCell, sample: Sample) -> dict[str, Any]:
     estimate = assisted(people.upper, sampling, _scores(cell.board).take(table["target"], axis=0))
     return vars(people.bounds()) | {
         "participants": len(table.participants()),
+        "machine_finished_trials": np.count_nonzero(table["machine_guesses"]),
         "upper_assisted": people.upper_interval(estimate),
         "variance": Variance.of(least_precise(estimate, costs, sampling), sampling),
         "cross_entropy": cross_entropy(costs, sampling, sample.bits) if costs.size else None,

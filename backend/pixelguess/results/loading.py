@@ -7,13 +7,11 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Block, BlockColumn, Participant, Tally
-from pixelguess.participants.exclusion import review
 from pixelguess.play import tallies
 from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
+from pixelguess.results import predictions, verdicts
 from pixelguess.results.played_run import PlayedRun
-from pixelguess.results.predictions import stored_columns
-from pixelguess.results.result_schema import Summary
 from pixelguess.results.study_trials import StudyTrials
 from pixelguess.studies.edition import LoadedStudy
 
@@ -32,7 +30,7 @@ def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTri
         for id, kind, decision, *tally in session.connection().execute(query)
         if id in runs
     }
-    versions = {name: column.version for name, column in stored_columns().items()}
+    versions = predictions.versions()
     columns = table_of(BlockColumn).select().join(Participant).where(ours, *where)
     for id, block, name, version, content in session.connection().execute(columns):
         if id in played and versions.get(name) == version:
@@ -41,17 +39,23 @@ def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTri
 
 
 def current_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
-    """The same up to the moment, even while the worker is behind."""
-    trials = stored_trials(session, study, *where)
-    read_new_guesses(session, trials)
+    """The same as the worker will leave them, even while it is behind."""
+
+    def caught_up(*where: Any) -> StudyTrials:
+        trials = stored_trials(session, study, *where)
+        read_new_guesses(session, trials)
+        trials.play_predictors()
+        return trials
+
+    def witnesses(kind: str, cells: frozenset[int]) -> StudyTrials:
+        given = select(Participant.id).join(Block).where(col(Block.cell_id).in_(cells))
+        first = given.where(Participant.kind == kind).distinct().order_by(col(Participant.id))
+        return caught_up(
+            col(Participant.id).in_(session.exec(first.limit(verdicts.WITNESSES)).all())
+        )
+
+    verdicts.judge(trials := caught_up(*where), witnesses if where else None)
     return trials
-
-
-def current_summaries(session: Session, study: LoadedStudy) -> dict[str, Summary]:
-    """What the worker would give, with no wait for it."""
-    trials = current_trials(session, study)
-    trials.play_predictors()
-    return trials.summaries()
 
 
 def read_participants(session: Session, trials: StudyTrials) -> None:
@@ -77,6 +81,5 @@ def read_new_guesses(session: Session, trials: StudyTrials) -> list[RunTally]:
             played = trials.runs[id]
             before, played.tally = played.tally, tallies.extend(played.tally, played.run, guesses)
             if played.tally != before:
-                review(played.tally, played.run, since=before.solved)
                 changed.append(played.tally)
     return changed

@@ -10,30 +10,34 @@ from pixelguess.games.moves import COST
 from pixelguess.participants.exclusion import is_excluded
 from pixelguess.play.run import Run, RunBlock
 from pixelguess.play.tallies import RunTally
-from pixelguess.results.trial_table import LeftOut, TrialTable, blank_rows
+from pixelguess.results.predictions import ORDER, cost_to
+from pixelguess.results.trial_table import Chosen, LeftOut, TrialTable, blank_rows
+from pixelguess.science.predictors import MODEL
 
 
 @dataclass(slots=True)
 class PlayedRun:
-    """`decision` is a researcher's on exclusion. `columns` holds the stored ones, by block."""
+    """`decision` is a researcher's on exclusion. `columns` holds the stored ones, by block.
+
+    People give up on hard pixels, so leaving out the trial on screen would make a bound false.
+    The model finishes it, whether the participant has gone or is still thinking.
+    """
 
     run: Run
     kind: str
     tally: RunTally
     decision: bool | None = None
     columns: dict[int, dict[str, bytes]] = field(default_factory=dict)
+    judged_at: object = None
     _made: dict[int, tuple[object, TrialTable]] = field(default_factory=dict)
 
     @property
     def excluded(self) -> bool:
         return is_excluded(self.decision, self.tally.excluded_by_rule)
 
-    @property
-    def trials_begun(self) -> int:
-        return self.tally.solved + bool(self.tally.unsolved_guesses)
-
     def blocks_begun(self) -> list[RunBlock]:
-        return self.run.blocks[: self.run.block_of(self.trials_begun)]
+        """Up to that of the trial on screen. A run with no guess has none."""
+        return self.run.blocks[: self.run.block_of(self.tally.solved + 1) * bool(self.tally.levels)]
 
     def tables(self) -> Iterator[tuple[int, TrialTable]]:
         """Each begun block's cell and trials. A block that has not changed is the same object."""
@@ -46,17 +50,31 @@ class PlayedRun:
             yield block.cell.id, self._made[block.number][1]
 
     def _table(self, block: RunBlock) -> TrialTable:
-        tally, numbers = self.tally, self.run.trials_of(block.number)
-        rows, before = self._planned(block)[: self.trials_begun + 1 - numbers[0]], numbers[0] - 1
+        rows, tally = self._planned(block), self.tally
         counts = np.frombuffer(tally.guess_counts + bytes([tally.unsolved_guesses]), np.uint8)
-        rows["guess_count"] = counts[before:][: len(rows)]
+        earlier, own = np.split(counts, [rows["trial"][0] - 1])
+        rows["guess_count"][: len(own)] = own = own[: len(rows)]
         rows["solved"] = rows["trial"] <= tally.solved
+        levels, scored = tally.levels[earlier.sum() :][: own.sum()], rows["target"] >= 0
         if block.cell.move.gives_probabilities:
-            scored = np.flatnonzero(rows["target"] >= 0)
-            rows["bet_cost"][scored] = self._bet_costs(block)[: len(scored)]
-        rows["left_out"] = _left_out(block, rows)
-        first, made = int(counts[:before].sum()), int(rows["guess_count"].sum())
-        return TrialTable(rows, np.frombuffer(tally.levels[first : first + made], np.uint8))
+            bets = np.flatnonzero(scored & rows["solved"])
+            rows["bet_cost"][bets] = self._bet_costs(block)[: len(bets)]
+        owed = scored & ~rows["solved"] & self._must_count(block, rows)
+        rows["left_out"] = LeftOut.EXCLUDED if self.excluded else LeftOut.COUNTS
+        if owed.any() and (order := self.columns.get(block.number, {}).get(ORDER)):
+            levels += _finish(block, rows, owed, order, levels)
+        elif owed.any():
+            rows["left_out"][owed if block.cell.board.counts_in_part else scored] = LeftOut.WAITING
+        rows["left_out"][~scored] = LeftOut.CATCH
+        return TrialTable(
+            rows.compress(owed | (rows["guess_count"] > 0)), np.frombuffer(levels, "u1")
+        )
+
+    def _must_count(self, block: RunBlock, rows: NDArray[np.void]) -> Chosen:
+        """The trial on screen; or the whole block, once begun, if a part is no fair sample."""
+        if block.cell.board.counts_in_part:
+            return np.asarray(rows["trial"] == self.tally.solved + 1)
+        return np.full(len(rows), rows["guess_count"][rows["target"] >= 0].any())
 
     def _planned(self, block: RunBlock) -> NDArray[np.void]:
         """All that does not depend on the guesses, for every trial of a block."""
@@ -74,7 +92,8 @@ class PlayedRun:
         places = cell.board.targets(block.targets)
         rows["x"][scored], rows["y"][scored], rows["truth"][scored] = places
         for name, content in self.columns.get(block.number, {}).items():
-            rows[name][scored] = np.frombuffer(content, rows[name].dtype)
+            if name != ORDER:
+                rows[name][scored] = np.frombuffer(content, rows[name].dtype)
         return rows
 
     def _bet_costs(self, block: RunBlock) -> NDArray[np.float32]:
@@ -83,10 +102,18 @@ class PlayedRun:
         return np.frombuffer(self.tally.costs, COST)[bets:]
 
 
-def _left_out(block: RunBlock, rows: NDArray[np.void]) -> NDArray[np.uint8]:
-    reason, catch = np.where(rows["excluded"], LeftOut.EXCLUDED, LeftOut.COUNTS), rows["target"] < 0
-    if not block.cell.board.counts(int((rows["solved"] & ~catch).sum())):
-        reason[:] = LeftOut.PARTIAL_BLOCK
-    reason[~rows["solved"]] = LeftOut.UNSOLVED
-    reason[catch] = LeftOut.CATCH
-    return reason
+def _finish(
+    block: RunBlock, rows: NDArray[np.void], owed: Chosen, order: bytes, own_levels: bytes
+) -> bytes:
+    """The model tries the levels that are left, most probable first. Gives those that it tried."""
+    made, levels, index = b"", 2**block.cell.board.bits, (rows["target"] >= 0).cumsum() - 1
+    for at in np.flatnonzero(owed).tolist():
+        row = rows[at]
+        wrong = own_levels[len(own_levels) - int(row["guess_count"]) :]
+        left = order[index[at] * levels :][:levels].translate(None, wrong)
+        row["machine_guesses"] = needed = 1 + left.index(row["truth"].item())
+        row["guess_count"] += needed
+        made += left[:needed]
+    if block.cell.move.gives_probabilities:
+        rows["bet_cost"][owed] = rows[cost_to(MODEL.name)][owed]
+    return made

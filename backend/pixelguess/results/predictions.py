@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pixelguess.play.run import RunBlock
-from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors import MODEL, PREDICTORS
 from pixelguess.science.predictors.scoring import play
 
 KNOWN = "known_pixels"
+# Every level in the model's order, for each trial. It finishes trials, and stays out of the table.
+ORDER = f"order_{MODEL.name}"
 
 
 class StoredColumn(NamedTuple):
@@ -41,11 +43,19 @@ def stored_columns() -> dict[str, StoredColumn]:
     return columns
 
 
+def versions() -> dict[str, int]:
+    """Of all that is stored for a block."""
+    columns = {name: column.version for name, column in stored_columns().items()}
+    return columns | {ORDER: columns[guesses_by(MODEL.name)]}
+
+
 def work_out(block: RunBlock, wanted: Collection[str]) -> dict[str, bytes]:
     """Only the predictors whose columns are `wanted` play."""
-    mask, columns = block.mask, stored_columns()
+    mask, dtypes = block.mask, {name: c.dtype for name, c in stored_columns().items()}
     found: dict[str, object] = {KNOWN: mask.known()} if KNOWN in wanted else {}
-    if names := [n for n in PREDICTORS if guesses_by(n) in wanted or cost_to(n) in wanted]:
+    names = {name for name in PREDICTORS if guesses_by(name) in wanted or cost_to(name) in wanted}
+    if names := names | ({MODEL.name} if ORDER in wanted else set()):
         for name, played in play(block.cell.board.levels, mask, names).items():
             found |= {guesses_by(name): played.guess_numbers, cost_to(name): played.costs}
-    return {name: np.asarray(found[name], columns[name].dtype).tobytes() for name in wanted}
+            found |= {ORDER: played.order()} if name == MODEL.name else {}
+    return {name: np.asarray(found[name], dtypes.get(name)).tobytes() for name in wanted}

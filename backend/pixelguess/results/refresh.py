@@ -12,20 +12,21 @@ from typing import Any
 from cachetools import TTLCache
 from pydantic_core import from_json
 from sqlalchemy import Engine, tuple_
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, SQLModel, func, select
 
 from pixelguess.database.engine import table_of, transaction, upsert
-from pixelguess.database.tables import BlockColumn, Result, Study, Tally
+from pixelguess.database.tables import BlockColumn, Participant, Result, Study, Tally
 from pixelguess.play import tallies
-from pixelguess.results import loading
-from pixelguess.results.predictions import stored_columns
+from pixelguess.play.tallies import RunTally
+from pixelguess.results import loading, predictions, verdicts
 from pixelguess.results.result_schema import Results
 from pixelguess.results.stopping import close_if_precise
 from pixelguess.results.study_trials import KINDS, StudyTrials
 from pixelguess.studies.edition import LoadedStudy, load
 
 # Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
-METHODS = 1
+METHODS = 2
 # After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
 MACHINE_SECONDS = 0.5
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
@@ -35,7 +36,7 @@ _lock = threading.Lock()
 
 def version() -> str:
     """Names all that results are worked out by."""
-    columns = (f"{name} {column.version}" for name, column in stored_columns().items())
+    columns = (f"{name} {number}" for name, number in predictions.versions().items())
     return ", ".join([f"methods {METHODS}", f"tallies {tallies.VERSION}", *columns])
 
 
@@ -71,23 +72,48 @@ def refresh(engine: Engine, study_id: int) -> None:
             trials = _tables.pop(key, None) or StudyTrials(key[0])
         loading.read_participants(session, trials)
         changed = loading.read_new_guesses(session, trials)
-    stamp: dict[str, Any] = {"version": tallies.VERSION, "revision": study.revision}
-    progress = "solved", "unsolved_guesses", "revision"
-    _save(engine, Tally, [asdict(tally) | stamp for tally in changed], newer_by=progress)
+        stored = session.exec(select(Result.version).filter_by(study_id=study_id)).first()
+    try:
+        _derive(engine, study, trials, changed, upgrading=stored not in (None, version()))
+    except IntegrityError:
+        # A withdrawal or a deletion has overtaken this job, and has left the study stale.
+        if _all_still_there(engine, trials):
+            raise
+        return
+    with _lock:
+        _tables[key] = trials
+
+
+def _derive(
+    engine: Engine, study: Study, trials: StudyTrials, changed: list[RunTally], upgrading: bool
+) -> None:
     columns, complete = trials.play_predictors(MACHINE_SECONDS)
     _save(engine, BlockColumn, columns, newer_by=("block",))
+    stamp = {"version": tallies.VERSION, "revision": study.revision}
+    by_run = {t.participant_id: asdict(t) | stamp for t in [*changed, *verdicts.judge(trials)]}
+    _save(engine, Tally, [*by_run.values()], newer_by=("solved", "unsolved_guesses", "revision"))
+    # After an upgrade the model may have every block to play. Until it has, nobody could be judged.
+    if complete or not upgrading:
+        _publish(engine, study, trials, complete)
+
+
+def _all_still_there(engine: Engine, trials: StudyTrials) -> bool:
+    with transaction(engine) as session:
+        ids = set(session.exec(select(Participant.id).filter_by(study_id=trials.study.id)))
+        return trials.runs.keys() <= ids and session.get(Study, trials.study.id) is not None
+
+
+def _publish(engine: Engine, study: Study, trials: StudyTrials, complete: bool) -> None:
     summaries = trials.summaries()
     # Closing comes first: once the results are saved, a killed job would not be run again.
-    if margin := trials.study.protocol.stop_at_margin:
+    if complete and (margin := trials.study.protocol.stop_at_margin):
         close_if_precise(engine, study, margin, summaries["person"])
-    stamp = {"version": version(), "revision": study.revision, "complete": complete}
+    stamp: dict[str, Any] = {"version": version(), "revision": study.revision, "complete": complete}
     results = [
-        Result(study_id=study_id, kind=kind, body=summary.model_dump_json(), **stamp).model_dump()
+        Result(study_id=study.id, kind=kind, body=summary.model_dump_json(), **stamp).model_dump()
         for kind, summary in summaries.items()
     ]
     _save(engine, Result, results, newer_by=("revision", "complete"))
-    with _lock:
-        _tables[key] = trials
 
 
 def _save(

@@ -14,6 +14,8 @@ from pixelguess.science.bounds.precision import Variance
 from pixelguess.science.bounds.shannon import Interval
 
 _QUANTITY = "What the upper bounds are on. For coefficients, they are in bits per coefficient"
+_LEADING = "The upper bound to quote: `upper_assisted`, or with bets `cross_entropy`"
+_REFUTED = "`lower` lies above an upper bound, from people or a machine, and so is false"
 
 
 class MachineResult(BaseModel):
@@ -30,7 +32,7 @@ class MachineResult(BaseModel):
 
 
 class PanelResult(BaseModel):
-    """The members' votes as one more guesser, on pixels that all of a full panel have solved."""
+    """The members' votes as one more guesser, on pixels that all of a full panel have met."""
 
     panels: int
     trials: int
@@ -55,10 +57,12 @@ class CellResult(BaseModel):
     bits: int
     participants: int = 0
     trials: int = 0
-    unfinished_trials: int = Field(
-        0, description="Not counted: unsolved, or in an uncovering block that is not whole"
+    machine_finished_trials: int = Field(
+        0, description="Those of `trials` that the model finished for someone who stopped"
     )
+    unfinished_trials: int = Field(0, description="Not counted yet: waiting for the model")
     histogram: list[int] = Field(description="Trials by the number of guesses that they took")
+    leading: Interval | None = Field(None, description=_LEADING)
     upper: Interval | None = Field(None, description="Upper entropy bound, corrected for bias")
     upper_assisted: Interval | None = Field(
         None, description="The same bound, with the luck of which pixels were drawn taken out"
@@ -68,10 +72,13 @@ class CellResult(BaseModel):
         description="The upper bound from bets. The other bounds take the truth's rank among a "
         "bet's stakes as its number of guesses",
     )
-    upper_plugin: float | None = Field(None, description="The paper's formula, which reads low")
+    upper_plugin: float | None = Field(
+        None, description="The paper's formula: too low with few trials"
+    )
     lower: Interval | None = Field(None, description="Provisional: true of an ideal guesser only")
-    redundancy_lower: Interval | None = None
-    redundancy_upper: Interval | None = Field(None, description="Provisional, as `lower` is")
+    lower_refuted: bool = Field(False, description=_REFUTED)
+    redundancy_lower: Interval | None = Field(None, description="From `leading`")
+    redundancy_upper: Interval | None = Field(None, description="From `lower`, unless refuted")
     mean_guesses: float | None = None
     interval_over: Literal["participants", "trials"] | None = Field(
         None,
@@ -89,33 +96,45 @@ class CellResult(BaseModel):
 
 class Mean(BaseModel):
     mean: float
-    standard_error: float | None
+    standard_error: float | None = Field(description="Over pictures")
 
 
-class ConditionResult(BaseModel):
-    """Means over the pictures that have trials."""
+class PooledResult(BaseModel):
+    """Pictures of one bit depth. Bounds are from their pooled trials; the rest are means over
+    pictures, weighted by trials.
+    """
+
+    bits: int | None = Field(None, description="Null without trials, or where depths are mixed")
+    pictures: int = 0
+    trials: int = 0
+    machine_finished_trials: int = 0
+    histogram: list[int] = []
+    leading: Mean | None = Field(None, description=_LEADING)
+    upper: Mean | None = None
+    upper_assisted: Mean | None = None
+    cross_entropy: Mean | None = None
+    panel_upper: Mean | None = None
+    upper_plugin: Mean | None = Field(None, description="A mean over pictures, as in the paper")
+    lower: Mean | None = None
+    lower_refuted: bool = Field(False, description=_REFUTED)
+    redundancy_lower: Mean | None = None
+    redundancy_upper: Mean | None = None
+    mean_guesses: Mean | None = None
+    known_pixels: Mean | None = None
+    first_order_entropy: Mean | None = None
+    serial_entropy: Mean | None = None
+    predictors: dict[str, Mean] = Field({}, description="Their corrected upper bounds")
+    predictors_plugin: dict[str, Mean] = Field({}, description="Their `upper_plugin`")
+    predictors_cross_entropy: dict[str, Mean] = {}
+
+
+class ConditionResult(PooledResult):
+    """Bits of different depths cannot be pooled, so a condition that mixes them has only counts."""
 
     condition: str
     quantity: Quantity = Field(description=_QUANTITY)
     deleted: float
-    pictures: int
-    trials: int
-    histogram: list[int]
-    upper: Mean | None
-    upper_assisted: Mean | None
-    cross_entropy: Mean | None
-    panel_upper: Mean | None
-    upper_plugin: Mean | None
-    lower: Mean | None
-    redundancy_lower: Mean | None
-    redundancy_upper: Mean | None
-    mean_guesses: Mean | None
-    known_pixels: Mean | None
-    first_order_entropy: Mean | None
-    serial_entropy: Mean | None
-    predictors: dict[str, Mean] = Field(description="Their corrected upper bounds")
-    predictors_plugin: dict[str, Mean] = Field(description="The same by the paper's formula")
-    predictors_cross_entropy: dict[str, Mean]
+    by_depth: list[PooledResult] = Field([], description="Only where bit depths are mixed")
 
 
 class PictureRate(BaseModel):
@@ -130,8 +149,8 @@ class EntropyRate(BaseModel):
     """From people's deletion sweep. This limits compression, which the erasure entropy does not."""
 
     pictures: list[PictureRate]
-    upper: Mean
-    meaningful_pictures_log10: Mean
+    upper: Mean | None = Field(description="Null where the pictures differ in bit depth")
+    meaningful_pictures_log10: Mean | None = Field(description="Null if in depth or in size")
 
 
 class Summary(BaseModel):

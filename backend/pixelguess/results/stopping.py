@@ -14,6 +14,7 @@ def close_if_precise(engine: Engine, study: Study, margin: float, people: Summar
     precise = all(
         cell.upper_assisted
         and cell.variance
+        and 2 * cell.machine_finished_trials <= cell.trials
         and is_precise(cell.upper_assisted, cell.variance, margin)
         and (cell.cross_entropy is None or cell.cross_entropy.margin <= margin)
         for cell in people.cells

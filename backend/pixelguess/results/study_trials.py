@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pixelguess.play.enrolment import Kind
 from pixelguess.results import predictions
 from pixelguess.results.cells import cell_result
 from pixelguess.results.played_run import PlayedRun
@@ -13,7 +14,7 @@ from pixelguess.results.summary import summarise
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.studies.edition import LoadedStudy
 
-KINDS = ("person", "simulated")
+KINDS: tuple[Kind, Kind] = ("person", "simulated")
 
 
 class _WorkedOut(NamedTuple):
@@ -39,18 +40,18 @@ class StudyTrials:
         Gives the new rows of `BlockColumn`, and whether nothing is left to do.
         """
         deadline, new = time.monotonic() + seconds, list[dict[str, Any]]()
-        columns = predictions.stored_columns()
+        versions = predictions.versions()
         for id, run in self.runs.items():
             for block in run.blocks_begun():
                 held = run.columns.setdefault(block.number, {})
-                if len(held) == len(columns):
+                if len(held) == len(versions):
                     continue
                 if new and time.monotonic() > deadline:
                     return new, False
-                held |= (found := predictions.work_out(block, columns.keys() - held.keys()))
+                held |= (found := predictions.work_out(block, versions.keys() - held.keys()))
                 key = {"participant_id": id, "block": block.number}
                 new += [
-                    {**key, "name": name, "version": columns[name].version, "content": content}
+                    {**key, "name": name, "version": versions[name], "content": content}
                     for name, content in found.items()
                 ]
         return new, True

@@ -20,9 +20,8 @@ class LeftOut(IntEnum):
 
     COUNTS = 0
     EXCLUDED = 1
-    PARTIAL_BLOCK = 2
-    UNSOLVED = 3
-    CATCH = 4
+    WAITING = 2  # for the model to finish it, or the rest of its block
+    CATCH = 3
 
 
 _OWN_COLUMNS = {
@@ -39,6 +38,7 @@ _OWN_COLUMNS = {
     "y": "<i2",
     "truth": "u1",
     "guess_count": "u1",
+    "machine_guesses": "u1",  # how many of those the model made, to finish the trial
     "solved": "?",
     "bet_cost": "<f4",
     "left_out": "u1",

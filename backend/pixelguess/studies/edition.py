@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cachetools import LRUCache, cached
@@ -56,6 +56,7 @@ class LoadedStudy:
     id: int
     protocol: Protocol
     cells: dict[int, StudyCell]
+    edition: int = 1
 
     @cached_property
     def pictures(self) -> dict[StudyPicture, list[StudyCell]]:
@@ -170,4 +171,7 @@ def load(session: Session, study: Study) -> LoadedStudy:
     rows = session.exec(select(Picture).where(col(Picture.id).in_(protocol.pictures)))
     pictures = {picture.id: StudyPicture.of(picture) for picture in rows}
     cells = session.exec(select(Cell.id).filter_by(study_id=study.id).order_by(col(Cell.id)))
-    return assemble(study.id, protocol, [pictures[id] for id in protocol.pictures], list(cells))
+    assembled = assemble(
+        study.id, protocol, [pictures[id] for id in protocol.pictures], list(cells)
+    )
+    return replace(assembled, edition=study.edition)

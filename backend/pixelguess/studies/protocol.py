@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 from pixelguess.fields import LARGEST_INTEGER, Line, shaped
 from pixelguess.games.condition import Condition
 from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP
-from pixelguess.science.players.quality import CATCH_TRIALS
+from pixelguess.science.players.attention import CATCH_TRIALS
 from pixelguess.studies import texts
 from pixelguess.studies.recruiting import Recruiter
 
@@ -46,7 +46,7 @@ class Design(BaseModel, extra="forbid"):
         CATCH_TRIALS,
         ge=0,
         le=50,
-        description="Easy unscored trials in a run; failing two fifths of them excludes",
+        description="Easy unscored trials that open a run; failing two fifths of them excludes",
     )
     exclude_cheats: bool = Field(
         True, description="Exclude whoever does impossibly well on hard pixels"

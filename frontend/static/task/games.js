@@ -79,8 +79,9 @@ export function simplestFirst(games) {
   return games.map(gameOf).sort((a, b) => rank(a) - rank(b));
 }
 
-/** @type {(sent: Names) => Tile} */
+/** @type {(sent: Names & {block_board?: string}) => Tile} */
 export function readTile(sent) {
   const game = gameOf(sent);
-  return { ...game.board.read(sent), ...game };
+  const blockGame = gameOf({ ...sent, board: sent.block_board ?? sent.board });
+  return { ...game.board.read(sent), ...game, blockGame };
 }

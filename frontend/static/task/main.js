@@ -91,7 +91,8 @@ async function prepare(state) {
     state = await api.report({ check, attempt, passed });
   }
   if (state.state === "finished") return state;
-  if ((await teachIfNew(runner, begin(state).tile)) || checked) await ask("ready");
+  const { tile } = begin(state);
+  if ((await teachIfNew(runner, tile.blockGame ?? tile)) || checked) await ask("ready");
   return state;
 }
 

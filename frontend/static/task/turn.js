@@ -3,7 +3,7 @@
 /** @import {Picture, Game} from "./games.js" */
 
 /**
- * @typedef {Picture & Game} Tile
+ * @typedef {Picture & Game & {blockGame?: Game}} Tile A catch trial's game may not be its block's.
  * @typedef {{number: number, x: number, y: number, wrong: number[], block: number}} Trial
  * @typedef {{code: string | null, link: string | null}} Exit
  * @typedef {{trials: number, first_guesses: number, mean_guesses: number,

@@ -1,7 +1,7 @@
 """A study's measures side by side."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
 from pixelguess.figures.declaring import declare
 from pixelguess.figures.study.error_bars import BARS, MACHINE, SOLID, UNJOINED
@@ -15,6 +15,7 @@ from pixelguess.figures.style import (
     few_ticks,
     legible,
 )
+from pixelguess.games import BOARDS
 from pixelguess.games.board import Quantity
 from pixelguess.picture_stats.analysis_results import shown
 from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, Overview, Scatter, scatters
@@ -36,7 +37,7 @@ def measures(figure: Figure, of: tuple[Overview, bool]) -> None:
     picture, simulated = of
     groups = {
         quantity: rows
-        for quantity in get_args(Quantity)
+        for quantity in dict.fromkeys(board.quantity for board in BOARDS.values())
         if (rows := [each for each in picture.measures if each.quantity == quantity])
     }
     if not groups:

@@ -103,7 +103,7 @@ class Histograms:
     @cached_property
     def upper(self) -> Jackknife:
         """Where trials share pixels, the correction for bias leaves out whole pixels too."""
-        upper = self._jackknife(_upper)
+        upper = self._jackknife(corrected_entropy)
         if upper.pixels == self.pooled.sum():
             return upper
         left_out = entropy(self.pooled - self.kinds)[self.kind].mean()
@@ -131,8 +131,8 @@ class Histograms:
             upper=upper,
             upper_plugin=float(entropy(self.pooled)),
             lower=lower,
-            redundancy_lower=_redundancy(upper, self.bits),
-            redundancy_upper=_redundancy(lower, self.bits),
+            redundancy_lower=redundancy(upper, self.bits),
+            redundancy_upper=redundancy(lower, self.bits),
             mean_guesses=self.mean_guesses(),
             interval_over="participants" if self.upper.freedom else "trials",
         )
@@ -158,9 +158,9 @@ class Histograms:
         Sorting mistakes chance for skill where shares are nearly equal, and so reads low. The
         unsorted sum never does, so the interval reaches up from that one.
         """
-        unsorted = self._jackknife(_mean_cost)
-        margin = unsorted.margin(np.abs(self._surprises(_mean_cost)).max())
-        estimate = float(_mean_cost(np.sort(self.pooled)[::-1]))
+        unsorted = self._jackknife(lower_sum)
+        margin = unsorted.margin(np.abs(self._surprises(lower_sum)).max())
+        estimate = float(lower_sum(np.sort(self.pooled)[::-1]))
         ends = [estimate, estimate - margin, unsorted.value + margin]
         return Interval(*np.clip(ends, 0, ceiling).tolist())
 
@@ -181,7 +181,7 @@ class Histograms:
 
     @cached_property
     def _upper_surprises(self) -> Floats:
-        return self._surprises(_upper)
+        return self._surprises(corrected_entropy)
 
 
 def bounds(counts: ArrayLike, bits: int = 4) -> Bounds:
@@ -252,7 +252,7 @@ def _step(k: Counts) -> Floats:
     return np.asarray((xlogy(k, k) - xlogy(before, before)) / np.log(2))
 
 
-def _upper(counts: Counts) -> Floats:
+def corrected_entropy(counts: Counts) -> Floats:
     """The jackknife estimate of entropy, n·H − (n−1)·mean(H with one trial left out).
 
     Written out, the sum collapses to step(n) − Σ q_i·step(count_i).
@@ -260,10 +260,15 @@ def _upper(counts: Counts) -> Floats:
     return np.asarray(_step(counts.sum(axis=-1)) - (shares(counts) * _step(counts)).sum(axis=-1))
 
 
-def _mean_cost(counts: Counts) -> Floats:
+def lower_sum(counts: Counts) -> Floats:
     """Shannon's lower sum, by parts: Σ q_i·step(i), a plain mean over trials."""
     return shares(counts) @ _step(np.arange(1, counts.shape[-1] + 1))
 
 
-def _redundancy(bound: Interval, bits: int) -> Interval:
+def redundancy(bound: Interval, bits: int) -> Interval:
     return Interval(*(float(1 - end / bits) for end in (bound.estimate, bound.high, bound.low)))
+
+
+def refutes(upper: float, lower: float) -> bool:
+    """A lower bound above an upper one shows that its guesser was not ideal."""
+    return lower > upper + 1e-9

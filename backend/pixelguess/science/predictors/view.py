@@ -45,11 +45,17 @@ class View:
 class Played:
     """On which guess, from 1, each trial would be solved.
 
-    A predictor that gives probabilities also has `costs`: −log2 of what it gave to the truth.
+    A predictor that gives `probabilities` also has `costs`: −log2 of what it gave to the truth.
     """
 
     guess_numbers: Numbers
     costs: Floats | None = None
+    probabilities: NDArray[np.floating] | None = None
+
+    def order(self) -> Levels:
+        """For each trial, every level in the order in which it would be tried."""
+        assert self.probabilities is not None
+        return np.argsort(-self.probabilities, kind="stable").astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,7 @@ def by_probability(probabilities: NDArray[np.floating], truth: Numbers) -> Playe
     of_truth = given[truth, np.arange(len(truth))]
     dimmer = np.arange(len(given))[:, None] < truth
     ahead = np.where(dimmer, given >= of_truth, given > of_truth)
-    return Played(1 + count(ahead), -np.log2(of_truth, dtype=float))
+    return Played(1 + count(ahead), -np.log2(of_truth, dtype=float), probabilities)
 
 
 def interior_patches(shown: Levels, radius: int) -> Levels:

@@ -8,16 +8,20 @@ from PIL import Image, ImageDraw
 from scipy import stats
 
 from benchmarks.simulations import Player, crowd, take_part
-from pixelguess.science.players.quality import (
-    CHEATING_THRESHOLD,
+from pixelguess.games import Board
+from pixelguess.science.players import cheating
+from pixelguess.science.players.attention import (
     catch_target,
     catch_tile,
-    cheating_evidence,
     fails_catch_trials,
     looks_scripted,
 )
+from pixelguess.science.players.cheating import THRESHOLD, insight_allowed, surprises_seen
+from pixelguess.science.players.echoes import surprises_echoed
+from pixelguess.science.predictors.scoring import play
 from pixelguess.science.stimuli.fractal import fractal
 from pixelguess.science.stimuli.masks import Mask, Viewing
+from tests.support.scenes import demo_levels
 
 
 def rough(bits=4):
@@ -33,8 +37,10 @@ def excluded(player, pictures, runs=10, bits=4, **viewing):
 
 
 def evidence(levels, bits, guess_number, trials=1000):
-    targets = Mask(b"seed", len(levels), bits, Viewing(1), trials).targets
-    return cheating_evidence(levels, bits, targets, guess_number(levels.ravel()[targets]))
+    mask = Mask(b"seed", len(levels), bits, Viewing(trials / levels.size), trials)
+    costs, truth = play(levels, mask, ["learned"])["learned"].costs, levels.ravel()[mask.targets]
+    insight = max(Board.insight, insight_allowed(surprises_echoed(levels, bits)))
+    return cheating.evidence(guess_number(truth), costs, insight, trials)
 
 
 @settings(derandomize=True, deadline=None)
@@ -95,8 +101,11 @@ def test_cheats_are_caught_even_if_they_sometimes_miss(bits, lookups):
 def test_on_white_noise_only_a_cheat_has_evidence_against_them(bits):
     rng = np.random.default_rng(bits)
     levels = rng.integers(2**bits, size=(64, 64), dtype=np.uint8)
-    assert evidence(levels, bits, np.ones_like) > CHEATING_THRESHOLD
-    assert evidence(levels, bits, lambda truth: rng.integers(2**bits, size=truth.size) + 1) < 0
+    assert evidence(levels, bits, np.ones_like) > THRESHOLD
+    assert (
+        evidence(levels, bits, lambda truth: rng.integers(2**bits, size=truth.size) + 1)
+        < THRESHOLD / 2
+    )
 
 
 @pytest.mark.parametrize("bits", [1, 2, 4, 6])
@@ -121,31 +130,77 @@ def weave():
     return np.tile(np.random.default_rng(0).integers(16, size=(8, 8), dtype=np.uint8), (16, 16))
 
 
-@pytest.mark.parametrize("picture", [lettering, weave])
+def mirrored():
+    left = demo_levels()[:, :64]
+    return np.hstack([left, left[:, ::-1]])
+
+
+def turned():
+    top = demo_levels("grass")[:64]
+    return np.vstack([top, top[::-1, ::-1]])
+
+
+@pytest.mark.parametrize("picture", [lettering, weave, mirrored, turned])
 def test_perfect_play_is_no_evidence_where_a_person_can_be_perfect(picture):
-    assert evidence(picture(), 4, np.ones_like, trials=200) < CHEATING_THRESHOLD / 2
+    assert evidence(picture(), 4, np.ones_like, trials=200) < THRESHOLD / 2
 
 
 def test_always_starting_from_black_is_no_evidence_where_the_hard_pixels_are_black():
     specks = np.where(np.random.default_rng(0).random((128, 128)) < 0.04, 0, 15).astype(np.uint8)
-    assert evidence(specks, 4, lambda truth: truth + 1) == pytest.approx(0, abs=0.01)
+    assert evidence(specks, 4, lambda truth: truth + 1) < THRESHOLD / 2
 
 
-def test_an_honest_block_cannot_cancel_a_dishonest_one():
-    assert evidence(rough()[0], 4, lambda truth: np.full_like(truth, 16)) > -2
+@pytest.mark.parametrize("name", ["astronaut", "city", "grass", "portrait"])
+def test_little_of_a_photograph_can_be_copied_from_elsewhere_in_it(name):
+    assert surprises_echoed(demo_levels(name), 4) < 0.33
 
 
-def test_no_trials_are_no_evidence():
-    assert cheating_evidence(rough()[0], 4, [], []) == pytest.approx(0)
+def test_the_evidence_has_its_known_value():
+    """Two hits on pixels that the model gave a quarter, with no insight, in a run of ten."""
+    ratio = sum(
+        0.9 * weight * (0.7 * factor**2 + 0.03 * factor)
+        for weight, factor in [(0.3, 0.5 + 0.5 * 4), (0.7, 0.01 + 0.99 * 4)]
+    )
+    assert cheating.evidence([1, 1], [2, 2], 0, 10) == pytest.approx(np.log(ratio))
+    assert cheating.evidence([], [], 0, 10) == 0
+
+
+@pytest.mark.parametrize("sharpness", [0.05, 0.3, 3])
+def test_under_one_in_a_hundred_who_know_just_what_the_model_does_are_ever_excluded(sharpness):
+    rng, caught = np.random.default_rng(0), 0
+    for _ in range(400):
+        p = np.sort(rng.dirichlet([sharpness] * 16, 200))[:, ::-1]
+        rank = (rng.random((200, 1)) > p.cumsum(axis=1)[:, :-1]).sum(axis=1)
+        caught += cheating.evidence(rank + 1, -np.log2(p[range(200), rank]), 0, 200) > THRESHOLD
+    assert caught <= 4
+
+
+def test_honest_play_before_or_after_does_not_hide_a_spell_of_copying():
+    levels, rng = demo_levels(), np.random.default_rng(0)
+    honest = rng.choice([1, 2, 3], 100, p=[0.5, 0.3, 0.2])
+    for numbers in ([*honest, *[1] * 50], [*[1] * 50, *honest]):
+        assert evidence(levels, 4, lambda _, numbers=numbers: numbers, trials=150) > THRESHOLD
+
+
+def test_always_being_right_the_second_time_is_cheating_too():
+    assert evidence(demo_levels(), 4, lambda truth: np.full_like(truth, 2), trials=50) > THRESHOLD
+
+
+def test_flawless_play_on_a_middling_photograph_is_caught_within_twenty_trials():
+    rng, picture = np.random.default_rng(0), demo_levels("city")
+    runs = [take_part(Player(0.5, 1), [picture], rng, Viewing(), trials=20) for _ in range(40)]
+    assert sum(run.cheating for run in runs) >= 38
 
 
 @pytest.mark.parametrize(
-    ("targets", "numbers", "cause"),
-    [([0], [1], "neighbours"), ([200], [17], "between 1 and 16"), ([200, 201], [1], "match")],
+    ("hits", "seen"),
+    [([4] * 5, 0), ([4] * 6, 1), ([1] * 2 + [4] * 4, 0.25), ([1, 3, 3, 3, 4, 4], 0.75)],
 )
-def test_evidence_refuses_impossible_trials(targets, numbers, cause):
-    with pytest.raises(ValueError, match=cause):
-        cheating_evidence(rough()[0], 4, targets, numbers)
+def test_a_crowd_speaks_for_a_player_only_if_six_are_there_and_most_agree(hits, seen):
+    numbers = [1 if trial < own else 2 for own in hits for trial in range(4)]
+    who = np.repeat(range(len(hits)), 4)
+    assert surprises_seen(who, numbers, [3] * len(numbers)) == seen
+    assert surprises_seen(who, numbers, [1] * len(numbers)) == 0
 
 
 def test_sweeping_looks_scripted_and_playing_does_not():

@@ -1,0 +1,90 @@
+"""How a study's results differ from those that an archive holds, and why."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from pixelguess.science.predictors import PREDICTORS
+
+Path = tuple[str | int, ...]
+
+# What changed after version 1 of the methods, which release 0.1.0 had.
+FINISHED = "The model now finishes the trial on which a run stopped, which used to be left out."
+REJUDGED = "The rule against looking up the answers has changed, and judges someone otherwise."
+POOLED = "A condition now pools its pictures' trials, by bit depth; it averaged their bounds."
+REFUTED = "A lower bound above an upper bound is now refuted, and gives no redundancy."
+BY_FIELD = {
+    "redundancy_lower": "The least redundancy now follows from the upper bound that is quoted.",
+    **dict.fromkeys(["panel", "panel_upper"], "A panel is now the first members to meet a pixel."),
+}
+_COUNTS = ("condition", "quantity", "deleted", "pictures", "trials", "histogram")
+
+
+class Difference(NamedTuple):
+    """`why` is None where no change of method accounts for it."""
+
+    place: str
+    figure: str
+    archived: Any
+    now: Any
+    why: str | None
+
+
+def differences(
+    archived: dict[str, Any],
+    now: dict[str, Any],
+    methods: int,
+    rejudged: Collection[tuple[int, str]] = (),
+) -> list[Difference]:
+    """`methods` is the archive's. In the `rejudged` cells, other participants now count."""
+    found = []
+    for path, old, new in changed(archived, now):
+        listed = path[0] in ("cells", "conditions") and len(path) > 2
+        row, inner = (now[str(path[0])][path[1]], path[2:]) if listed else ({}, path)
+        place = ", ".join(f"{key} {row[key]}" for key in ("picture", "condition") if key in row)
+        figure = ".".join(str(step) for step in inner if step not in ("estimate", "mean"))
+        why = _why(path, row, now["cells"], rejudged) if methods == 1 else None
+        found.append(Difference(place or "the study", figure, old, new, why))
+    return found
+
+
+def changed(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
+    """Beyond rounding, and apart from fields added since.
+
+    A predictor that is not `exact` is left out: another processor can break its ties otherwise.
+    """
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old:
+            if key not in PREDICTORS or PREDICTORS[key].exact:
+                yield from changed(old[key], new.get(key), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for place, pair in enumerate(zip(old, new, strict=True)):
+            yield from changed(*pair, (*path, place))
+    elif isinstance(old, float) and isinstance(new, int | float):
+        yield from [(path, old, new)] * (not math.isclose(old, new, abs_tol=1e-4))
+    elif old != new:
+        yield path, old, new
+
+
+def _why(
+    path: Path,
+    row: dict[str, Any],
+    cells: list[dict[str, Any]],
+    rejudged: Collection[tuple[int, str]],
+) -> str | None:
+    """`row` is the cell or condition in which the figure stands; empty for the whole study."""
+    if path[0] == "conditions" and row.get("pictures", 0) > 1 and path[2] not in _COUNTS:
+        return POOLED
+    key = {name: row[name] for name in ("picture", "condition") if name in row}
+    concerned = [cell for cell in cells if key.items() <= cell.items()]
+    if any((cell["picture"], cell["condition"]) in rejudged for cell in concerned):
+        return REJUDGED
+    if row and path[2] == "redundancy_upper" and row["lower_refuted"]:
+        return REFUTED
+    # An excluded run's last trial is finished too, for the figure with nobody excluded.
+    with_excluded = "with_excluded" in path and row["with_excluded"]["trials"] > row["trials"]
+    if with_excluded or any(cell["machine_finished_trials"] for cell in concerned):
+        return FINISHED
+    if path[0] == "entropy_rate" and path[1:] in [("upper",), ("meaningful_pictures_log10",)]:
+        return POOLED
+    return BY_FIELD.get(str(path[2])) if row else None

@@ -1,0 +1,64 @@
+"""How much of a picture can be read off from elsewhere in it: mirror halves, repeats, lettering."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from pixelguess.science.players.cheating import SURPRISE
+from pixelguess.science.predictors import MODEL
+from pixelguess.science.predictors.view import View
+from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
+
+SAMPLE, FEWEST_SOUGHT, MOST_SOUGHT = 2000, 20, 100
+# Small surroundings match letters, and large ones tell apart the places in a smooth picture.
+RADII = (2, 4)
+PLACES_AT_A_TIME = 4096
+Places = NDArray[np.int64]
+
+
+def surprises_echoed(levels: Levels, bits: int) -> float:
+    """The share of the pixels that surprise the model which copying gets right.
+
+    A pixel is copied from the other place whose surroundings, turned or mirrored in any way, are
+    most like its own. That gets a fifth right in a photograph, and all in a symmetric picture.
+    """
+    places = _surprises(levels, bits)[:MOST_SOUGHT]
+    if len(places) < FEWEST_SOUGHT:
+        return 0.0
+    copies = (levels.take(_most_alike(levels, places, radius)) for radius in RADII)
+    return max(float(np.mean(copy == levels.take(places))) for copy in copies)
+
+
+def _surroundings(plane: Levels, places: Places, radius: int) -> Levels:
+    """With shape (places, side, side), and 0 in the middle and past the edge."""
+    windows = sliding_window_view(np.pad(plane, radius), (2 * radius + 1,) * 2)
+    around = windows[np.divmod(places, len(plane))]
+    around[:, radius, radius] = 0
+    return np.asarray(around)
+
+
+def _surprises(levels: Levels, bits: int) -> Places:
+    size, everything = len(levels), Viewing(deleted=1)
+    places = Mask(b"echoes", size, bits, everything, min(SAMPLE, (size - 2) ** 2)).targets
+    patches, inside = (
+        _surroundings(plane, places, MODEL.radius).transpose(1, 2, 0)
+        for plane in (levels, np.ones_like(levels))
+    )
+    played = MODEL.play(View(patches, inside > 0, bits, b""), levels.take(places).astype(np.int16))
+    return places[np.greater(played.costs, SURPRISE)]  # type: ignore[arg-type]
+
+
+def _most_alike(levels: Levels, places: Places, radius: int) -> Places:
+    own = _surroundings(levels, places, radius)
+    turned = [np.rot90(side, turns, (1, 2)) for side in (own, own[:, ::-1]) for turns in range(4)]
+    # Whole numbers under 2^24 throughout, so float32 is exact and every machine agrees.
+    sought = np.reshape(turned, (8, len(places), -1)).astype(np.float32)
+    best, least = places.copy(), np.full(len(places), np.inf)
+    for others in np.array_split(np.arange(levels.size), levels.size // PLACES_AT_A_TIME + 1):
+        theirs = _surroundings(levels, others, radius).reshape(len(others), -1).astype(np.float32)
+        unlikeness = np.square(theirs).sum(axis=1) - 2 * (sought @ theirs.T).max(axis=0)
+        unlikeness[places[:, None] == others] = np.inf
+        nearer = unlikeness.min(axis=1) < least
+        best[nearer] = others[unlikeness.argmin(axis=1)][nearer]
+        least = np.minimum(least, unlikeness.min(axis=1))
+    return best

@@ -1,0 +1,75 @@
+"""Copying is excluded, and seeing what others can see is not."""
+
+import numpy as np
+import pytest
+
+from pixelguess.science.players.observers import guess_order
+from tests.support.lab import png
+from tests.support.scenes import demo_levels
+
+RULE = {"exclude_cheats": True, "trials_per_block": 40}
+
+
+def upload(lab, levels):
+    return lab.upload(png(17 * levels))
+
+
+def play(guest, trials, knows=None):
+    """`knows(x, y)` gives a first guess. Otherwise the guest reads the pixel's neighbours."""
+    rng = np.random.default_rng(0)
+    for _ in range(trials):
+        x, y = guest.trial["x"], guest.trial["y"]
+        order = guess_order(guest.tile, x, y, 4, rng, 1)
+        guest.solve(dict.fromkeys([int(knows(x, y)), *order]) if knows else order)
+    return guest
+
+
+def standing(lab, slug):
+    """The same on the dashboard and in an export, whether or not the worker has been."""
+    exported = [
+        (row["excluded"] == "True", row["flags"]) for row in lab.table(slug, "participants")
+    ]
+    lab.results(slug)
+    listed = lab.get(f"/studies/{slug}/participants")["items"]
+    assert [(one["excluded"], "; ".join(one["flags"])) for one in listed] == exported
+    return exported
+
+
+@pytest.mark.parametrize("panel", [1, 2])
+def test_someone_who_copies_from_a_second_join_and_stops_early_is_excluded(lab, panel):
+    slug = lab.study(
+        pictures=[upload(lab, demo_levels("city"))], conditions=[{"panel": panel}], **RULE
+    )
+    first = play(lab.join(slug), 40)
+    [honest] = lab.results(slug)["cells"]
+    play(lab.join(slug), 24, lambda x, y: first.tile[y, x])
+    assert standing(lab, slug) == [(False, ""), (True, "")]
+    assert lab.results(slug)["cells"][0]["upper"] == honest["upper"]
+
+
+def test_reading_a_symmetric_picture_is_not_cheating_even_if_nobody_else_notices(lab):
+    left = demo_levels("grass")[:, :64]
+    slug = lab.study(pictures=[upload(lab, np.hstack([left, left[:, ::-1]]))], **RULE)
+    play(lab.join(slug), 40)
+    reader = lab.join(slug)
+    play(reader, 40, lambda x, y: reader.tile[y, 127 - x])
+    assert standing(lab, slug) == [(False, ""), (False, "far better than the model")]
+
+
+def test_what_most_of_a_crowd_can_see_is_not_cheating_though_no_machine_here_sees_it(
+    lab, monkeypatch
+):
+    monkeypatch.setattr("pixelguess.exports.tables.TRIALS_IN_A_PART", 1)
+    left = demo_levels("grass")[:, :64]
+    picture = upload(lab, np.hstack([left, 15 - left]))
+    slug = lab.study(pictures=[picture], **RULE | {"trials_per_block": 15})
+
+    def read(guest):
+        play(guest, 15, lambda x, y: 15 - guest.tile[y, (x + 64) % 128])
+
+    for _ in range(5):
+        read(lab.join(slug))
+    assert [excluded for excluded, _ in standing(lab, slug)] == [True] * 5
+    read(lab.join(slug))
+    assert standing(lab, slug) == [(False, "far better than the model")] * 6
+    assert lab.results(slug)["participants"] == 6
