@@ -39,7 +39,7 @@ def test_a_study_is_shared_with_a_viewer_who_sees_no_controls(user, new_user):
     viewer, slug = new_user(), user.lab.study()
     guest, [picture] = user.lab.join(slug), user.lab.get(f"/studies/{slug}")["pictures"]
     user.visit(f"/studies/{slug}/sharing")
-    user.press("Leave")
+    user.press("Leave", "Leave the study")
     user.sees("no owner", "#toast")
     user.type({"Account name": MARKUP})
     user.press("Add member")
