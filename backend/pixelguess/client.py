@@ -145,6 +145,7 @@ def _numbers(cell: str) -> list[int] | None:
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "condition": _text,
+    "picture_name": _text,
     "exclusion_reason": _text,
     "histogram": _numbers,
     "stakes": _numbers,

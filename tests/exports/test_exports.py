@@ -44,8 +44,8 @@ def download(lab, slug, folder):
     return path
 
 
-def scored(rows, simulated="False"):
-    wanted = {"excluded": "False", "catch": "False", "simulated": simulated}
+def scored(rows, simulated="FALSE"):
+    wanted = {"excluded": "FALSE", "catch": "FALSE", "simulated": simulated}
     return [row for row in rows if wanted.items() <= row.items()]
 
 
@@ -63,21 +63,21 @@ def test_counts_agree_between_rest_and_every_table(lab, study):
     assert len(guesses) == sum(int(person["guesses"]) for person in people)
     assert [person["kind"] for person in people] == ["person"] * 4 + ["simulated", "preview"]
     assert lab.get(f"/studies/{study}/progress")["consented"] == 4
-    assert sum(t["simulated"] == "True" and t["catch"] == "False" for t in trials) == 10
+    assert sum(t["simulated"] == "TRUE" and t["catch"] == "FALSE" for t in trials) == 10
     for cell, row in zip(cells, results, strict=False):
         ours = [
             g
             for g in scored(guesses)
             if (g["picture"], g["condition"]) == (row["picture"], row["condition"])
         ]
-        solved = [int(guess["attempt"]) for guess in ours if guess["correct"] == "True"]
+        solved = [int(guess["attempt"]) for guess in ours if guess["correct"] == "TRUE"]
         assert [solved.count(n) for n in range(1, 2 ** cell["bits"] + 1)] == cell["histogram"]
         assert row["histogram"].split() == list(map(str, cell["histogram"]))
         assert row["upper_high"] == (str(cell["upper"]["high"]) if solved else "")
         assert row["median_upper"] == (
             str(cell["predictors"]["median"]["upper"]["estimate"]) if solved else ""
         )
-    unfinished = sum(trial["solved"] == "False" for trial in scored(trials))
+    unfinished = sum(trial["solved"] == "FALSE" for trial in scored(trials))
     assert unfinished == sum(cell["unfinished_trials"] for cell in cells)
 
 
@@ -85,13 +85,13 @@ def test_each_guess_has_its_pixel_its_truth_and_its_display(lab, study):
     guesses = lab.table(study, "guesses")
     levels = {id: lab.levels(id) for id in {guess["picture"] for guess in guesses}}
     for guess in guesses:
-        assert (guess["level"] == guess["truth"]) == (guess["correct"] == "True")
-        if guess["catch"] == "False":
+        assert (guess["level"] == guess["truth"]) == (guess["correct"] == "TRUE")
+        if guess["catch"] == "FALSE":
             assert levels[guess["picture"]][int(guess["y"]), int(guess["x"])] == int(guess["truth"])
     shown = {
         key: guesses[0][key] for key in ("scale", "pixel_ratio", "input", "resumed", "away_ms")
     }
-    assert list(shown.values()) == ["4", "1.25", "touch", "False", ""]
+    assert list(shown.values()) == ["4", "1.25", "touch", "FALSE", ""]
 
 
 def test_the_archive_is_in_psych_ds_layout_with_no_ids_codes_or_formulas(lab, study, tmp_path):

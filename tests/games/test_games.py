@@ -74,11 +74,11 @@ def test_the_model_plays_the_rest_of_an_uncovering_block_that_has_been_begun(lab
             guest.solve()
         cell = cell_of(lab, slug)
         rows = csv.DictReader(io.StringIO(lab.request("GET", f"/studies/{slug}/trials.csv").text))
-        counted = [row for row in rows if row["counted"] == "True"]
+        counted = [row for row in rows if row["counted"] == "TRUE"]
         assert (cell["trials"], cell["machine_finished_trials"]) == expected
         assert len(counted) == cell["trials"]
         assert all(
-            r["guess_count"] == r["guesses_learned"] for r in counted if r["solved"] == "False"
+            r["guess_count"] == r["guesses_learned"] for r in counted if r["solved"] == "FALSE"
         )
 
 
@@ -231,8 +231,8 @@ def test_mixed_games_share_rehearsal_rules_exports_and_the_archive(lab, tmp_path
     wanted = {
         "picture": str(cell["picture"]),
         "condition": "2",
-        "simulated": "True",
-        "catch": "False",
+        "simulated": "TRUE",
+        "catch": "FALSE",
     }
     costs = [float(trial["bet_cost"]) for trial in trials if wanted.items() <= trial.items()]
     assert math.isclose(min(sum(costs) / 5, 4), cell["cross_entropy"]["estimate"], abs_tol=1e-5)

@@ -70,14 +70,14 @@ def test_every_page_and_export_gives_the_same_counts(lab, pictures, history, gam
     slug = lab.study(pictures=pictures, conditions=[{"game": game}], **design)
     guests, withdrawn = live_through(lab, slug, history)
     people, trials = lab.table(slug, "participants"), lab.table(slug, "trials")
-    counted = [trial for trial in trials if trial["counted"] == "True"]
+    counted = [trial for trial in trials if trial["counted"] == "TRUE"]
     expected = {
         "consented": len(guests),
         "withdrawn": withdrawn,
-        "excluded": sum(person["excluded"] == "True" for person in people),
+        "excluded": sum(person["excluded"] == "TRUE" for person in people),
         "participants": len({trial["participant"] for trial in counted}),
         "trials": len(counted),
-        "finished by machine": sum(trial["solved"] == "False" for trial in counted),
+        "finished by machine": sum(trial["solved"] == "FALSE" for trial in counted),
     }
     results, progress = lab.results(slug), lab.get(f"/studies/{slug}/progress")
     methods = lab.get(f"/studies/{slug}/report")["methods"]

@@ -74,5 +74,5 @@ def test_nobody_who_presses_0_1_2_and_leaves_after_four_trials_counts(lab):
             guest.solve(range(16))
     results = lab.results(slug)
     assert (results["participants"], results["cells"][0]["trials"]) == (0, 0)
-    assert {row["catch"] for row in lab.table(slug, "trials")} == {"True"}
+    assert {row["catch"] for row in lab.table(slug, "trials")} == {"TRUE"}
     assert lab.get(f"/studies/{slug}/progress")["excluded"] >= 18

@@ -250,7 +250,7 @@ def test_results_have_an_etag(lab):
 
 
 def test_results_are_public_only_once_published(lab):
-    slug = lab.study(pictures=[lab.upload(name="private name.png")])
+    slug = lab.study(pictures=[lab.upload(name="woods.png")])
     lab.join(slug, external_id="private-id").finish()
     lab.work()
     assert lab.http.get(f"{API}/published/{slug}").status_code == 404
@@ -258,6 +258,7 @@ def test_results_are_public_only_once_published(lab):
     reply = lab.http.get(f"{API}/published/{slug}", headers={"Origin": "https://example.org"})
     assert reply.headers["access-control-allow-origin"] == "*"
     assert reply.json()["cells"][0]["trials"] == 5
+    assert list(reply.json()["picture_names"].values()) == ["woods.png"]
     assert "private" not in reply.text
 
 

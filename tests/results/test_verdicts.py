@@ -27,7 +27,7 @@ def play(guest, trials, knows=None):
 def standing(lab, slug):
     """The same on the dashboard and in an export, whether or not the worker has been."""
     exported = [
-        (row["excluded"] == "True", row["flags"]) for row in lab.table(slug, "participants")
+        (row["excluded"] == "TRUE", row["flags"]) for row in lab.table(slug, "participants")
     ]
     lab.results(slug)
     listed = lab.get(f"/studies/{slug}/participants")["items"]

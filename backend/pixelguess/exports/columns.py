@@ -24,6 +24,7 @@ _PARTICIPANT = _described(ParticipantInfo)
 _SIMULATED = {"simulated": "Made by a simulated participant, not by a person"}
 _WHO = {"participant": _PARTICIPANT["participant"], **_SIMULATED}
 _CELL = {"picture": "The picture's id", "condition": "The condition's name"}
+_NAME = {"picture_name": "The picture's name, with more added where two of the study's share one"}
 _BLOCK = {"block": "The block's place in the run, from 1"}
 TRIAL = {
     **_WHO,
@@ -47,6 +48,7 @@ GUESSES = {
     "elapsed_ms": "Milliseconds taken over the guess, by the participant's device",
     "stored_at": "When the guess was stored, in seconds since 1970 UTC",
     **_described(Display),
+    **_NAME,
 }
 TRIALS = {
     **TRIAL,
@@ -95,6 +97,8 @@ LATER_RESULTS = {
         "leading", "The upper bound to quote: `upper_assisted`, or with bets `cross_entropy`"
     ),
     "lower_refuted": "`lower` lies above an upper bound, from people or a machine, and so is false",
+    **_NAME,
+    "order_confounded": "Conditions were nested, most deleted first, so order differs with them",
 }
 BLOCKS = {
     "participant": _WHO["participant"],
@@ -104,6 +108,7 @@ BLOCKS = {
     "mask_seed": "The bytes, in hexadecimal, from which the block's mask follows",
     "run_seed": "The bytes, in hexadecimal, from which the run's catch trials follow",
     "catch_first": "Whether the run's catch trials came first, or else were spread through it",
+    **_NAME,
 }
 PICTURES = {
     "picture": _CELL["picture"],
@@ -128,6 +133,7 @@ def tables() -> dict[str, dict[str, str]]:
         trials[cost] = f"−log2 of the probability that the {name} predictor gives to the truth"
         results |= _interval(f"{name}_cross_entropy", f"The mean of `{cost}`: an upper bound")
     trials["machine_guesses"] = "Guesses that the model added, to finish a trial that was left"
+    trials |= _NAME
     results |= LATER_RESULTS
     return {
         "guesses": GUESSES,

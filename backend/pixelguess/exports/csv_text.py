@@ -3,14 +3,23 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
+
+from fastapi import Query
 
 from pixelguess.exports import columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# As R and spreadsheets write them. R reads `True` as text.
+TRUTH = {True: "TRUE", False: "FALSE"}
+ForExcel = Annotated[
+    bool, Query(description="Begin with a byte-order mark, without which Excel misreads UTF-8")
+]
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return TRUTH[value]
     if isinstance(value, list):
         value = ("; " if value and isinstance(value[0], str) else " ").join(map(str, value))
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
@@ -28,5 +37,5 @@ def records(table: str, rows: Iterable[Mapping[str, Any]]) -> str:
     return lines(map(row.get, names) for row in rows)
 
 
-def header(table: str) -> str:
-    return lines([columns.tables()[table]])
+def header(table: str, excel: bool = False) -> str:
+    return "\ufeff" * excel + lines([columns.tables()[table]])

@@ -16,7 +16,7 @@ from pixelguess.database.tables import Study
 from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
 from pixelguess.results.loading import current_trials
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.named import named_results
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, in_transaction
@@ -37,15 +37,18 @@ def _saved_as(study: Study, name: str) -> dict[str, str]:
 
 
 @router.get("/results.csv", response_class=CsvStream)
-def export_results(account: Researcher, session: Database, study: ViewedStudy) -> CsvStream:
+def export_results(
+    account: Researcher, session: Database, study: ViewedStudy, excel: csv_text.ForExcel = False
+) -> CsvStream:
     """A row for each cell. Simulated participants have rows of their own, marked `simulated`."""
     audit.record(session, account, "exported", "results.csv", study.id)
-    stored = [stored_results(session, study, simulated) for simulated in (False, True)]
+    stored = [named_results(session, study, simulated) for simulated in (False, True)]
     # A file cannot say that the worker has yet to get to this study.
     worked_out = all(results.computed_at for results in stored)
     fresh = {} if worked_out else current_trials(session, load(session, study)).summaries()
     body = tables.results(*(fresh.values() or stored))
-    return CsvStream([csv_text.header("results"), body], headers=_saved_as(study, "results.csv"))
+    header = csv_text.header("results", excel)
+    return CsvStream([header, body], headers=_saved_as(study, "results.csv"))
 
 
 @router.get("/{table}.csv", response_class=CsvStream)
@@ -55,6 +58,7 @@ def export_table(
     session: Database,
     study: ViewedStudy,
     table: Literal["guesses", "trials", "participants"],
+    excel: csv_text.ForExcel = False,
 ) -> CsvStream:
     """Every stored row, with no recruiter ids. A download that is cut short ends in an error."""
     audit.record(session, account, "exported", f"{table}.csv", study.id)
@@ -66,7 +70,7 @@ def export_table(
         return tables.BY_PARTICIPANT[table](session, loaded, part)
 
     async def stream() -> AsyncIterator[str]:
-        yield csv_text.header(table)
+        yield csv_text.header(table, excel)
         for part in parts:
             yield await in_transaction(request, partial(rows, part), crowd=False)
 

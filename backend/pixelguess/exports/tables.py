@@ -10,10 +10,11 @@ from sqlmodel import Session, col, select
 from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Guess, Participant
 from pixelguess.exports import columns
-from pixelguess.exports.csv_text import lines, records
+from pixelguess.exports.csv_text import TRUTH, lines, records
 from pixelguess.participants import listing
 from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
+from pixelguess.results.labels import picture_names
 from pixelguess.results.loading import current_trials
 from pixelguess.results.predictions import stored_columns
 from pixelguess.results.result_schema import Summary
@@ -42,7 +43,9 @@ def _trials_of(session: Session, study: LoadedStudy, part: Part) -> StudyTrials:
 
 def _column(study: LoadedStudy, table: TrialTable, name: str) -> Iterable[str]:
     """One exported column of the trial table, as text."""
+    names = picture_names(study) if name == "picture_name" else {}
     of_cell: dict[str, Callable[[StudyCell], object]] = {
+        "picture_name": lambda cell: names[cell.picture.id],
         "picture": lambda cell: cell.picture.id,
         "condition": lambda cell: cell.condition.name,
     }
@@ -55,8 +58,14 @@ def _column(study: LoadedStudy, table: TrialTable, name: str) -> Iterable[str]:
         derived[name] if name in derived else table[name], return_inverse=True
     )
     blank = stored.blank if (stored := stored_columns().get(name)) else None
-    shown = ["" if value == blank or value != value else str(value) for value in distinct.tolist()]
+    shown = [
+        "" if value == blank or value != value else _text(value) for value in distinct.tolist()
+    ]
     return map(shown.__getitem__, places.tolist())
+
+
+def _text(value: object) -> str:
+    return TRUTH[value] if isinstance(value, bool) else str(value)
 
 
 def _rows(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> Iterable[str]:
@@ -65,24 +74,25 @@ def _rows(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> Iterab
 
 @lru_cache(maxsize=4096)
 def _display(facts: tuple[Any, ...]) -> str:
-    return lines([facts])
+    return lines([facts])[:-1]
 
 
 def guesses(session: Session, study: LoadedStudy, part: Part) -> str:
-    """Each row is its trial's columns and then its own, none of which needs quoting."""
+    """Each row is its own columns, none of which needs quoting, between those of its trial."""
     table, guess = _trials_of(session, study, part).table(), table_of(Guess).c
     keys = zip(table["participant"].tolist(), table["trial"].tolist(), strict=True)
-    starts = dict(zip(keys, _rows(study, table, columns.TRIAL), strict=True))
-    own = [guess[name] for name in columns.GUESSES if name not in columns.TRIAL]
+    sides = _rows(study, table, columns.TRIAL), _column(study, table, "picture_name")
+    of_trial = dict(zip(keys, zip(*sides, strict=True), strict=True))
+    own = [guess[name] for name in columns.GUESSES if name not in (*columns.TRIAL, "picture_name")]
     query = select(guess.participant_id, guess.trial).add_columns(*own)
     query = query.where(guess.participant_id.in_(part)).order_by(*table_of(Guess).primary_key)
     text = []
     for row in session.connection().execute(query).all():
-        if start := starts.get(row[:2]):  # or else the trial was begun only this moment
+        if ends := of_trial.get(row[:2]):  # or else the trial was begun only this moment
             attempt, level, stakes, correct, elapsed, at = row[2:8]
             text.append(
-                f"{start},{attempt},{level},{stakes or ''},{correct},"
-                f"{'' if elapsed is None else elapsed},{at:.3f},{_display(row[8:])}"
+                f"{ends[0]},{attempt},{level},{stakes or ''},{TRUTH[correct]},"
+                f"{'' if elapsed is None else elapsed},{at:.3f},{_display(row[8:])},{ends[1]}\n"
             )
     return "".join(text)
 
@@ -106,6 +116,7 @@ def participants(session: Session, study: LoadedStudy, part: Part) -> str:
 
 def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
     places = {id: place for place, id in enumerate(study.cells)}
+    names = picture_names(study)
     runs = load_runs(session, study, col(Participant.id).in_(part))
     return records(
         "blocks",
@@ -119,6 +130,7 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
                 "mask_seed": f"0x{block.seed.hex()}",
                 "run_seed": f"0x{run.seed.hex()}",
                 "catch_first": run.catch_first,
+                "picture_name": names[block.cell.picture.id],
             }
             for id, run in runs.items()
             for block in run.blocks
@@ -142,7 +154,12 @@ def _result_rows(summary: Summary, simulated: bool) -> Iterator[dict[str, Any]]:
     }
     for cell in summary.cells:
         nested = cell.model_dump() | rates.get(cell.picture, {})
-        yield dict(_flattened(nested), simulated=simulated)
+        yield dict(
+            _flattened(nested),
+            simulated=simulated,
+            picture_name=summary.picture_names[cell.picture],
+            order_confounded=summary.order_confounded,
+        )
 
 
 def _flattened(value: Any, *path: str) -> Iterator[tuple[str, Any]]:

@@ -160,11 +160,20 @@ class Summary(BaseModel):
     entropy_rate: EntropyRate | None = Field(
         None, description="Needs two fractions deleted, with no window or annulus"
     )
+    order_confounded: bool = Field(
+        False,
+        description="Participants met a picture under several conditions, always most deleted "
+        "first, so a difference between conditions may be one of practice or tiredness",
+    )
+    picture_names: dict[int, str] = Field({}, exclude=True)  # never stored: they can be edited
 
 
 class Results(Summary):
     """Entropies are in bits per pixel, and redundancy runs from 0 to 1."""
 
+    picture_names: dict[int, str] = Field(
+        {}, description="By id. Pictures that share a name have more added, to tell them apart"
+    )
     up_to_date: bool = Field(description="Every stored guess and exclusion is reflected")
     computed_at: datetime | None = Field(description="When the worker last wrote these results")
     simulated: bool = Field(description="These are simulated participants' results, not people's")

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from pydantic_core import to_json
 
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.named import named_results
 from pixelguess.results.result_schema import Results
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy
@@ -18,18 +18,18 @@ router = APIRouter(tags=["results"])
 def get_results(
     request: Request, session: Database, study: ViewedStudy, simulated: Simulated = False
 ) -> Response:
-    """The bounds for each cell, and their means over pictures. They follow a guess in seconds."""
-    return tagged(request, to_json(stored_results(session, study, simulated)))
+    """The bounds for each cell, and pooled for each condition. They follow a guess in seconds."""
+    return tagged(request, to_json(named_results(session, study, simulated)))
 
 
 @router.get(
     "/published/{slug}", response_model=Results, responses={304: UNCHANGED}, dependencies=PUBLIC
 )
 def get_published_results(request: Request, session: Database, slug: str) -> Response:
-    """People's aggregated results, for anyone on any origin, once an owner sets `published`."""
+    """People's results and the pictures' names, for anyone, once an owner sets `published`."""
     study = lifecycle.find(session, slug)
     if not study or not protocol_of(session, study).published:
         raise lifecycle.no_such_study(slug)
-    response = tagged(request, to_json(stored_results(session, study, simulated=False)))
+    response = tagged(request, to_json(named_results(session, study, simulated=False)))
     response.headers["Access-Control-Allow-Origin"] = "*"
     return response

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pixelguess.results.conditions import condition_result
+from pixelguess.results.labels import picture_names
 from pixelguess.results.result_schema import (
     CellResult,
     EntropyRate,
@@ -29,6 +30,8 @@ def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], participants:
             for each in study.protocol.conditions
         ],
         entropy_rate=_entropy_rate(study, by_id),
+        order_confounded=study.blocks_per_picture > 1 and len(study.protocol.conditions) > 1,
+        picture_names=picture_names(study),
     )
 
 
