@@ -32,5 +32,5 @@ def test_text_and_report_give_the_best_shift(run, tmp_path):
 def test_json_follows_the_options(run):
     found = json.loads(run("--json", "--reduce", 2, "--bits", 2, "--radius", 1, "--linear").stdout)
     assert found["settings"] == {"linear": True, "reduce": 2, "bits": 2, "radius": 1}
-    assert (found["width"], found["levels"], found["search"]["right"]) == (32, 4, 1)
+    assert (found["width"], found["levels"], found["search"]["right"]) == (32, 4, 2)
     assert any("edge of the search" in note for note in found["notes"])

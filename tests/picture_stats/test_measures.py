@@ -111,8 +111,10 @@ def test_a_researcher_is_told_when_a_number_misleads():
     stripes = (255 * (np.indices((64, 64)).sum(axis=0) // 2 % 2)).astype(np.uint8)
     (picture,) = analyse_pictures(named(stripes=stripes), PictureSettings(bits=5)).pictures
     assert (picture.saturated, picture.floored) == (0.5, 0.5)
-    assert picture.notes[0] == "ISE reads low at 32 levels: 4,096 pixels support 16."
-    assert picture.notes[1].startswith("ISE exceeds")
+    assert picture.notes[0].endswith(
+        "(ISE) comes out too low at 32 levels: 4,096 pixels support 16."
+    )
+    assert "(ISE) exceed the histogram" in picture.notes[1]
 
 
 def test_twelve_bits_in_a_sixteen_bit_file_keep_their_levels():

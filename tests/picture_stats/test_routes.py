@@ -78,7 +78,7 @@ def test_what_cannot_work_is_refused_or_fails_with_its_cause(lab):
     small, large = lab.upload(encoded(grey(32)), "small", size=32), lab.upload(name="large")
     assert refusal(lab, "/analyses/pairs", {"first": small, "second": large}) == (
         422,
-        "The originals differ in size: small is 32×32 and large is 256×256.",
+        "The crops differ in size: small is 32×32 and large is 256×256. Crop them to one size.",
     )
     for body, cause in [
         ({"pictures": []}, "at least 1"),

@@ -24,7 +24,9 @@ def compare(
     linear: Linear = False,
     reduce: Reduce = 1,
     bits: Bits = None,
-    radius: Annotated[int, typer.Option(help="The largest shift to search, in pixels.")] = 8,
+    radius: Annotated[
+        int, typer.Option(help="The largest shift to search, in pixels after reduction.")
+    ] = 8,
     as_json: Json = False,
     report: Report = None,
 ) -> None:

@@ -11,7 +11,7 @@ from pixelguess.database.tables import Analysis, Picture
 from pixelguess.errors import Invalid
 from pixelguess.picture_stats.options import PairSettings, PictureSettings
 from pixelguess.picture_stats.pairs import analyse_pair
-from pixelguess.picture_stats.reading import Linear, Named
+from pixelguess.picture_stats.reading import Named, Upload
 from pixelguess.picture_stats.sets import Progress, analyse_pictures
 from pixelguess.picture_stats.stored_analyses import pictures_of
 from pixelguess.pictures import library
@@ -26,10 +26,20 @@ def analyse(engine: Engine, id: int, progress: Progress) -> str:
     if analysis.kind == "pair":
         first, second = originals
         pair = analyse_pair(first, second, PairSettings(**analysis.settings), progress)
+        if not pair.fusion.joint_first_order:
+            raise Invalid(
+                f"Nothing could be measured: both pictures are flat at {pair.levels} levels."
+            )
         return pair.model_dump_json()
     result = analyse_pictures(originals, PictureSettings(**analysis.settings), progress)
     if not result.pictures:
         raise Invalid(result.refused[0].error)
+    if not result.figures:
+        first_row = result.pictures[0]
+        raise Invalid(
+            f"Nothing could be measured: {first_row.name} is flat at {first_row.levels} levels. "
+            f"{first_row.notes[-1]}"
+        )
     return result.model_dump_json()
 
 
@@ -50,4 +60,5 @@ class _Originals:
                 Image.fromarray(library.greys_of(picture)).save(png := io.BytesIO(), "PNG")
                 return picture.name, png.getvalue()
             content = library.original_of(session, picture)
-        return picture.name, Linear(content) if picture.preparation["linear"] else content
+        made = picture.preparation
+        return picture.name, Upload(content, made["linear"], made["crop"])

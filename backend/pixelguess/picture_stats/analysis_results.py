@@ -3,11 +3,16 @@
 A picture for display is a JPEG in base64, under its name in `views`.
 """
 
+from pydantic import Field
+
 from pixelguess.picture_stats.options import Model, PairSettings, PictureSettings
 from pixelguess.science.scenes.statistics import SceneStatistics
 from pixelguess.science.spatial.comparison import Measures
 from pixelguess.science.spatial.mutual import Fusion
 from pixelguess.science.spatial.registration import Curves, Search
+
+# Raise this whenever a figure can change, and the worker will redo every stored analysis.
+VERSION = 2
 
 SCENE_FIGURES = [
     *("spectrum", "scaling", "gradients", "information", "correlation", "estimator", "predictor"),
@@ -94,7 +99,14 @@ class Experiments(Model):
     fusion: Fusion
 
 
-class PictureSetAnalysis(Model):
+class Outcome(Model):
+    """The first fields of every result, so that they can be read without the rest."""
+
+    version: int = Field(1, description="Of the methods that gave the result")
+    missing: str | None = Field(None, description="What could not be measured")
+
+
+class PictureSetAnalysis(Outcome):
     """`scenes` pools the pictures whose `side` is its own. `views` are of the first of them."""
 
     settings: PictureSettings
@@ -117,9 +129,11 @@ class PictureSetAnalysis(Model):
         )
 
 
-class PairAnalysis(Model):
+class PairAnalysis(Outcome):
     """`fusion` and `mutual_information` are of the pair as given. The curves are about `search`'s
     best shift, on a middle part that is cut into `curve_levels`.
+
+    Shifts are in the original's pixels, and those that were searched are `shift_step` apart.
     """
 
     settings: PairSettings
@@ -132,6 +146,7 @@ class PairAnalysis(Model):
     mutual_information: float
     fusion: Fusion
     search: Search
+    shift_step: int = 1
     curve_levels: int
     horizontal: Curves
     vertical: Curves

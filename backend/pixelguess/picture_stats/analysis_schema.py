@@ -27,7 +27,7 @@ class NewAnalysis(_Titled):
     pictures: list[PictureId] = Field(
         min_length=1,
         max_length=MOST_PICTURES,
-        description="Your own. Versions of one upload count once",
+        description="Your own. Their crops are measured, and the same crop of a file counts once",
     )
     settings: PictureSettings = PictureSettings()
 
@@ -41,7 +41,7 @@ class NewAnalysis(_Titled):
 
 class NewPair(_Titled):
     first: PictureId
-    second: PictureId = Field(description="Its original must be of the same size")
+    second: PictureId = Field(description="Its crop must be of the same size")
     settings: PairSettings = PairSettings()
 
 
@@ -52,6 +52,8 @@ class AnalysisInfo(JobState):
     pictures: list[int]
     settings: PictureSettings | PairSettings
     created_at: datetime
+    missing: str | None = Field(description="What a finished analysis could not measure")
+    outdated: bool = Field(description="The result is from an earlier version of the methods")
 
 
 class AnalysisDetail(AnalysisInfo):

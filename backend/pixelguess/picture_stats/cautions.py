@@ -22,18 +22,27 @@ def on_picture(picture: DecodedPicture, reduce: int) -> Iterator[str]:
         yield f"The first of {picture.frames} frames was used."
     if picture.transparent:
         yield "Transparency was laid on mid-grey."
+    if picture.stated_white and picture.stated_white > picture.white:
+        yield (f"The file’s range is only partly used, so {picture.white:g} was taken as white.")
+    if picture.signed:
+        yield "The picture has negative values, so its lowest is black for spatial entropy."
+    elif picture.samples.dtype.kind != "u" and picture.extremes[0] < 0:
+        yield "Values just below 0 were taken as black."
 
 
 def on_levels(grey: Floats, bits: int, gain: int) -> Iterator[str]:
     if bits > (most := supported_bits(grey.size)):
-        yield f"ISE reads low at {2**bits} levels: {grey.size:,} pixels support {2**most}."
+        yield (
+            f"Image spatial entropy (ISE) comes out too low at {2**bits} levels: "
+            f"{grey.size:,} pixels support {2**most}."
+        )
     if gain > 1:
         yield f"The picture is dark, so its greys were multiplied by {gain} for spatial entropy."
 
 
 def on_measures(measures: Measures) -> Iterator[str]:
     if measures.ise > measures.mme + 1e-3:
-        yield "ISE exceeds the histogram’s entropy, as diagonal structure makes it do."
+        yield "Diagonal structure makes image spatial entropy (ISE) exceed the histogram’s entropy."
 
 
 def on_scene(scene: Scene) -> Iterator[str]:
@@ -43,9 +52,18 @@ def on_scene(scene: Scene) -> Iterator[str]:
         yield f"{scene.floored:.1%} is darker than the floor."
 
 
+def unmeasured(refused: int, scenes: SceneStatistics | None) -> str | None:
+    if scenes is None:
+        return "No picture gave scene statistics. The note on each picture says why."
+    return f"{refused:,} of the pictures could not be measured." if refused else None
+
+
 def on_set(pictures: list[PictureMeasures], scenes: SceneStatistics | None) -> Iterator[str]:
     if len({each.width * each.height for each in pictures}) > 1:
-        yield "The pictures differ in size. Compare ISE only at one size and number of levels."
+        yield (
+            "The pictures differ in size. Compare image spatial entropy (ISE) only at one size "
+            "and number of levels."
+        )
     if scenes is None:
         return
     if smaller := [each.side for each in pictures if each.side and each.side < scenes.side]:
@@ -60,16 +78,27 @@ def on_set(pictures: list[PictureMeasures], scenes: SceneStatistics | None) -> I
         )
 
 
+def unaligned(search: Search) -> str | None:
+    flat = max(map(max, search.information)) < 1e-9
+    return "A picture is flat, so there is nothing to align." if flat else None
+
+
 def on_pair(pair: Fusion, search: Search, radius: int, *axes: Curves) -> Iterator[str]:
-    if max(map(max, search.information)) < 1e-9:
-        yield "A picture is flat, so there is nothing to align."
+    if flat := unaligned(search):
+        yield flat
         return
     if search.down or search.right:
-        yield "The pictures are out of line, so ISMI as given is too low, and may be negative."
+        yield (
+            "The pictures are out of line, so their spatial mutual information (ISMI) as given "
+            "is too low, and may be negative."
+        )
     if radius in (abs(search.down), abs(search.right)):
         yield "The best shift is at the edge of the search. Try a larger radius."
     if not all(map(_confirms, axes)):
-        yield "ISMI has no clear peak at the best shift, so the pictures may not match."
+        yield (
+            "Spatial mutual information (ISMI) has no clear peak at the best shift, "
+            "so the pictures may not match."
+        )
     if pair.gap < -1e-9:
         yield "The average exceeds the ceiling, which holds only for true entropies."
 

@@ -136,7 +136,7 @@ def _of(part: object, name: str) -> float | None:
 def spatial_section(pictures: list[PictureMeasures], settings: PictureSettings) -> Section:
     """For pictures of one number of levels."""
     labels = {
-        "ise": "ISE, bits per pixel",
+        "ise": "Image spatial entropy (ISE), bits per pixel",
         "ise_normalised": "ISE, normalised",
         "ise_free_boundary": "ISE with a free boundary, bits per pixel",
         "mme": "Histogram entropy (MME), bits per pixel",
@@ -173,7 +173,7 @@ def pair_settings(width: int, height: int, levels: int, settings: PairSettings) 
 
 def pair_section(pair: Fusion, information: float, settings: str) -> Section:
     rows: list[Row] = [
-        ("first", "ISE of the first", pair.first, ""),
+        ("first", "Image spatial entropy (ISE) of the first", pair.first, ""),
         ("second", "ISE of the second", pair.second, ""),
         ("ismi", "Spatial mutual information (ISMI)", pair.ismi, ""),
         ("mutual_information", "Ordinary mutual information", information, ""),
@@ -185,7 +185,11 @@ def pair_section(pair: Fusion, information: float, settings: str) -> Section:
     return _section("The pair as given", f"{settings}, in bits per pixel", rows)
 
 
-def registration_section(search: Search, curves: Curves, levels: int, radius: int) -> Section:
+def registration_section(
+    search: Search, curves: Curves, levels: int, settings: PairSettings
+) -> Section:
+    """`search` is in the original's pixels."""
+    steps = f" in steps of {settings.reduce}" if settings.reduce > 1 else ""
     rows: list[Row] = [
         ("right", "Best shift to the right, pixels", search.right, ""),
         ("down", "Best shift down, pixels", search.down, ""),
@@ -199,7 +203,7 @@ def registration_section(search: Search, curves: Curves, levels: int, radius: in
         ("ismi_robustness", "Robustness of ISMI", curves.ismi.robustness, PAPER_ROBUSTNESS["ismi"]),
     ]
     used = (
-        f"the second picture’s shift from the first, searched up to {radius} pixels; "
-        f"robustness is horizontal, at {levels} levels"
+        f"the second picture’s shift from the first, in the original’s pixels, searched up to "
+        f"{settings.radius * settings.reduce}{steps}; robustness is horizontal, at {levels} levels"
     )
     return _section("Registration", used, rows)

@@ -13,7 +13,10 @@ class _Reading(Model):
     linear: bool = Field(False, description="The values are proportional to light.")
     reduce: int = Field(1, ge=1, le=32, description="Average blocks of this many pixels a side.")
     bits: int | None = Field(
-        None, ge=1, le=8, description="Bits for spatial entropy; by default as many as supported."
+        None,
+        ge=1,
+        le=8,
+        description="Bits for image spatial entropy (ISE); by default as many as supported.",
     )
 
 
@@ -42,4 +45,6 @@ class PictureSettings(_Reading):
 
 
 class PairSettings(_Reading):
-    radius: int = Field(8, ge=1, le=32, description="The largest shift searched, in pixels.")
+    radius: int = Field(
+        8, ge=1, le=32, description="The largest shift searched, in pixels after reduction."
+    )

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from pixelguess.accounts.access import Researcher
+from pixelguess.fields import LARGEST_INTEGER
 from pixelguess.picture_stats import analysis_schema, routes, stored_analyses
 from pixelguess.picture_stats.measure_routes import get_measures, overviews
 from pixelguess.picture_stats.options import PairSettings, PictureSettings
@@ -34,14 +35,23 @@ def new_analysis_page(
     session: Database,
     pair: bool = False,
     picture: int | None = None,
+    like: Annotated[int | None, Query(ge=1, le=LARGEST_INTEGER)] = None,
 ) -> Response:
+    """`like` is an analysis whose pictures and settings are filled in."""
+    chosen, title, settings = [picture] if picture else [], None, {}
+    if like:
+        earlier = stored_analyses.get(session, account, like)
+        chosen, pair = stored_analyses.pictures_of(session, like), earlier.kind == "pair"
+        title, settings = earlier.title, earlier.settings
     library = stored_analyses.usable_pictures(session, account)
     return render(
         request,
         "analyses/new.html",
         pair=pair,
-        chosen=picture,
-        library=[(each, stored_analyses.original_size(each)) for each in library],
+        chosen=chosen,
+        title=title,
+        settings=settings,
+        library=[(each, stored_analyses.measured_size(each)) for each in library],
         fields=fields_of(PairSettings if pair else PictureSettings)
         | fields_of(analysis_schema.NewPair),
         most=analysis_schema.MOST_PICTURES,

@@ -1,10 +1,12 @@
 """What two pictures of one size share, and the shift that aligns them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from pixelguess.errors import Invalid
 from pixelguess.picture_stats import cautions, findings
-from pixelguess.picture_stats.analysis_results import PairAnalysis
+from pixelguess.picture_stats.analysis_results import VERSION, PairAnalysis
 from pixelguess.picture_stats.options import PairSettings
 from pixelguess.picture_stats.reading import Named, gain_for, grey_of, levels_of, opened
 from pixelguess.picture_stats.sets import Progress
@@ -14,7 +16,7 @@ from pixelguess.science.scenes.contrast import central
 from pixelguess.science.spatial.ise import supported_bits
 from pixelguess.science.spatial.mutual import fuse, fusion, mutual_information
 from pixelguess.science.spatial.pairs import overlap
-from pixelguess.science.spatial.registration import MARGIN, best_shift, registration_curves
+from pixelguess.science.spatial.registration import MARGIN, Curves, best_shift, registration_curves
 
 SMALLEST_SIDE = 32
 CURVE_SIDE = 512 + 2 * MARGIN
@@ -26,15 +28,10 @@ def analyse_pair(
     settings: PairSettings = PairSettings(),  # noqa: B008 (it is frozen)
     progress: Progress = lambda stage, done, total: None,
 ) -> PairAnalysis:
-    """Compare two (name, path or bytes). `Invalid` names a bad file, or both unequal sizes."""
+    """Compare two (name, picture). `Invalid` names a bad file, or both unequal sizes."""
     greys, notes = _read(a, b, settings)
     greys *= (gain := gain_for(greys))
     height, width = greys[0].shape
-    if settings.radius > (shorter := min(width, height)) // 4:
-        raise Invalid(
-            f"the radius must be from 1 to a quarter of the shorter side ({shorter} pixels), "
-            f"not {settings.radius}"
-        )
     bits = settings.bits or supported_bits(width * height)
     x, y = levels_of(greys, bits)
     progress("Comparing", 1, 3)
@@ -47,12 +44,16 @@ def analyse_pair(
     first, second = (levels_of(middle, curve_bits) for middle in middles)
     vertical, horizontal = (registration_curves(first, second, axis) for axis in (0, 1))
     progress("Comparing", 3, 3)
+    step = settings.reduce
+    shift = replace(search, down=search.down * step, right=search.right * step)
     used = findings.pair_settings(width, height, 2**bits, settings)
     return PairAnalysis(
+        version=VERSION,
+        missing=cautions.unaligned(search),
         settings=settings,
         sections=[
             findings.pair_section(pair, information, used),
-            findings.registration_section(search, horizontal, 2**curve_bits, settings.radius),
+            findings.registration_section(shift, horizontal, 2**curve_bits, settings),
         ],
         notes=[
             *notes,
@@ -65,17 +66,22 @@ def analyse_pair(
         levels=2**bits,
         mutual_information=information,
         fusion=pair,
-        search=search,
+        search=shift,
+        shift_step=step,
         curve_levels=2**curve_bits,
-        horizontal=horizontal,
-        vertical=vertical,
+        horizontal=_widened(horizontal, step),
+        vertical=_widened(vertical, step),
         views=_views(greys),
     )
 
 
+def _widened(curves: Curves, step: int) -> Curves:
+    return replace(curves, shifts=[round(shift * step, 1) for shift in curves.shifts])
+
+
 def _read(a: Named, b: Named, settings: PairSettings) -> tuple[Floats, list[str]]:
     """One at a time, so that two large pictures are never in memory together."""
-    greys, sizes, notes = [], [], []
+    greys, sizes, notes, whites, stated = [], [], [], [], set()
     for name, source in (a, b):
         picture = opened(source, settings.linear, name, SMALLEST_SIDE * settings.reduce)
         sizes.append("{1}×{0}".format(*picture.upright.shape))
@@ -85,7 +91,11 @@ def _read(a: Named, b: Named, settings: PairSettings) -> tuple[Floats, list[str]
             )
         greys.append(grey_of(picture, settings.reduce))
         notes += [f"{name}: {note}" for note in cautions.on_picture(picture, settings.reduce)]
+        whites.append(picture.white)
+        stated.add(picture.stated_white or picture.white)
         del picture
+    if len(stated) == 1:  # Files of one depth share a white, so exposures keep their difference.
+        greys = [grey * (white / max(whites)) for grey, white in zip(greys, whites, strict=True)]
     return np.array(greys), notes
 
 

@@ -23,6 +23,9 @@ def _lines(result: Analysis) -> Iterator[str]:
 
 
 def _pictures(result: PictureSetAnalysis) -> Iterator[str]:
+    yield "ISE is image spatial entropy, MME the histogram’s entropy, AME aura matrix entropy"
+    yield "and SDE spatial disorder entropy."
+    yield ""
     yield "levels" + "".join(f"{name:>8}" for name in result.pictures[0].texts) + "  picture"
     for each in result.pictures:
         numbers = "".join(f"{text:>8}" for text in each.texts.values())

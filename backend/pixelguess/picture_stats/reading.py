@@ -1,17 +1,15 @@
 """What the two methods measure in a decoded picture: linear light, and grey levels."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pixelguess.errors import Invalid
-from pixelguess.pictures.decoding import DecodedPicture, decode
+from pixelguess.pictures.decoding import DecodedPicture
 from pixelguess.pictures.decoding.colour import Curves, Samples, srgb_decode
-from pixelguess.pictures.decoding.limits import Unreadable
-from pixelguess.pictures.preparing import Source, contents_of, naming_errors
+from pixelguess.pictures.decoding.sources import Source, naming_errors, read
+from pixelguess.pictures.preparing import Crop
 from pixelguess.science.entropy import Floats
 from pixelguess.science.scenes.contrast import (
     FLOOR,
@@ -30,32 +28,31 @@ _MID_GREY = float(srgb_decode(np.array(0.5)))
 
 
 @dataclass(frozen=True)
-class Linear:
-    """A file whose values are proportional to light, among others that may not be."""
+class Upload:
+    """A file with what was chosen for it alone."""
 
-    source: Source
+    contents: bytes
+    linear: bool
+    crop: Crop
 
 
-Named = tuple[str, Source | Linear]
+Named = tuple[str, Source | Upload]
 
 
 def opened(
-    source: Source | Linear, linear: bool = False, name: str | None = None, least: int = 1
+    source: Source | Upload, linear: bool = False, name: str | None = None, least: int = 1
 ) -> DecodedPicture:
     """`Invalid` gives the name and the cause, as for a picture under `least` pixels a side."""
-    if isinstance(source, Linear):
-        source, linear = source.source, True
-    try:
-        with naming_errors(source, name):
-            picture = decode(contents_of(source), linear)
-            height, width = picture.upright.shape[:2]
-            if min(width, height) < least:
-                raise Unreadable(f"{width}×{height} pixels is too small: it takes {least}×{least}")
-    except ValueError as error:
-        if isinstance(error.__cause__, Unreadable | OSError):
-            raise Invalid(str(error)) from error
-        raise
-    return picture
+    crop = None
+    if isinstance(source, Upload):
+        linear, crop, source = linear or source.linear, source.crop, source.contents
+    with naming_errors(source, name):
+        picture = read(source, linear).narrowed()
+        picture = picture.cropped(*crop) if crop else picture
+        height, width = picture.upright.shape[:2]
+        if min(width, height) < least:
+            raise Invalid(f"{width}×{height} pixels is too small: it takes {least}×{least}")
+    return replace(picture, space=None) if picture.signed else picture
 
 
 @dataclass(frozen=True)
@@ -69,26 +66,17 @@ class Scene:
 
 def scene_of(picture: DecodedPicture, reduce: int, side: int | None, floor: float = FLOOR) -> Scene:
     """From the central square. Light is averaged before the logarithm is taken."""
-    with _as_refusal():
-        length = reduce * square_side(picture.upright.shape, reduce, side)
+    if picture.signed:
+        raise Invalid("the picture has negative values, which cannot be amounts of light")
+    length = reduce * square_side(picture.upright.shape, reduce, side)
     square = central(picture.upright, length, length)
     strips = np.split(square, range(_STRIP_ROWS * reduce, length, _STRIP_ROWS * reduce))
     light = np.vstack([block_average(_light(picture, strip), reduce) for strip in strips])
     white = None if picture.unbounded else 1
-    top = picture.samples[..., : picture.channels].max() if picture.unbounded else picture.white
+    top = picture.extremes[1] if picture.unbounded else picture.white
     saturated = np.mean((square[..., : picture.channels] >= top).any(axis=2))
     floored = np.mean(light < darkest_trusted(light, floor, white))
-    with _as_refusal():
-        return Scene(log_contrast(light, floor, white), float(saturated), float(floored))
-
-
-@contextmanager
-def _as_refusal() -> Iterator[None]:
-    """Around a function whose ValueError says that the picture is too small, or flat."""
-    try:
-        yield
-    except ValueError as error:
-        raise Invalid(str(error)) from error
+    return Scene(log_contrast(light, floor, white), float(saturated), float(floored))
 
 
 def _light(picture: DecodedPicture, strip: Samples) -> Floats:
@@ -106,16 +94,23 @@ def _opaque_light(picture: DecodedPicture, colours: Samples) -> Floats:
 
 
 def grey_of(picture: DecodedPicture, reduce: int) -> Floats:
-    """Displayed grey from 0 to 1, in blocks of `reduce` pixels, up to the central 2048×2048."""
+    """Displayed grey from 0 to 1, in blocks of `reduce` pixels, up to the central 2048×2048.
+
+    Signed samples have no black or white, so their extremes serve.
+    """
     height, width = picture.upright.shape[:2]
     rows, columns = (min(length // reduce, LARGEST_SIDE) for length in (height, width))
     top, left = (height - rows * reduce) // 2, (width - columns * reduce) // 2
     box = left, top, left + columns * reduce, top + rows * reduce
-    return np.asarray(picture.average(box, columns, rows), np.float64)
+    grey = np.asarray(picture.average(box, columns, rows), np.float64)
+    if not picture.signed:
+        return grey
+    low, high = picture.extremes
+    return (grey * picture.white - low) / (high - low or 1)
 
 
 def gain_for(grey: Floats) -> int:
-    """1, or the power of 2 that fills the scale if under a quarter is used, as by 12 bits of 16."""
+    """1, or the power of 2 that fills the scale if under a quarter of it is used."""
     brightest = float(grey.max())
     return 2 ** math.floor(-math.log2(brightest)) if 1e-9 < brightest < 0.25 else 1
 

@@ -41,13 +41,13 @@ def list_analyses(account: Researcher, session: Database, paging: Paging) -> Pag
 
 @router.post("", status_code=202)
 def analyse_pictures(account: Researcher, session: Database, new: NewAnalysis) -> AnalysisInfo:
-    """Queue the scene statistics and spatial entropy of one picture's original, or of a set's."""
+    """Queue the scene statistics and spatial entropy of one picture's crop, or of a set's."""
     return stored_analyses.describe(session, stored_analyses.add_set(session, account, new))
 
 
 @router.post("/pairs", status_code=202)
 def compare_pair(account: Researcher, session: Database, new: NewPair) -> AnalysisInfo:
-    """Queue the comparison of two originals: what they share, and the shift that aligns them."""
+    """Queue the comparison of two crops: what they share, and the shift that aligns them."""
     return stored_analyses.describe(session, stored_analyses.add_pair(session, account, new))
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pixelguess.errors import Invalid
 from pixelguess.picture_stats import cautions, findings
 from pixelguess.picture_stats.analysis_results import (
+    VERSION,
     Experiments,
     PictureMeasures,
     PictureSetAnalysis,
@@ -42,7 +43,7 @@ def analyse_pictures(
     settings: PictureSettings = PictureSettings(),  # noqa: B008 (it is frozen)
     progress: Progress = lambda stage, done, total: None,
 ) -> PictureSetAnalysis:
-    """Measure each (name, path or bytes), and pool their scene statistics.
+    """Measure each (name, picture), and pool their scene statistics.
 
     A file that cannot be read is listed in `refused` and spoils nothing. `progress` is told the
     stage, how much of it is done, and the total if that is known. It may raise, to stop the work.
@@ -102,11 +103,10 @@ class _Batch:
         settings = self.settings
         try:
             scene = scene_of(picture, settings.reduce, settings.side, settings.floor)
-            _check_fit_range(settings.fit_range, len(scene.phi))
+            spectrum = ring_spectrum(power_spectrum([scene.phi]), settings.fit_range)
         except Invalid as error:
             return row.model_copy(update={"notes": [*row.notes, f"No scene statistics; {error}."]})
         side = len(scene.phi)
-        spectrum = ring_spectrum(power_spectrum([scene.phi]), settings.fit_range)
         self.squares[side].append(scene.phi)
         if not picture.unbounded:
             self.uncalibrated.add(side)
@@ -124,6 +124,8 @@ class _Batch:
         receptors = _receptors(scenes.eta) if scenes else None
         calibrated = bool(scenes) and side not in self.uncalibrated
         return PictureSetAnalysis(
+            version=VERSION,
+            missing=cautions.unmeasured(len(self.refused), scenes),
             settings=settings,
             sections=self._sections(scenes, receptors, calibrated),
             notes=list(cautions.on_set(self.pictures, scenes)),
@@ -150,15 +152,6 @@ class _Batch:
         if self.experiments:
             sections.append(findings.exposures_section(self.experiments))
         return sections
-
-
-def _check_fit_range(fit_range: tuple[int, int] | None, side: int) -> None:
-    """The settings allow for the side that was asked for, but a small picture has a smaller."""
-    if fit_range and fit_range[1] > side // 2:
-        raise Invalid(
-            f"the fit range must span an octave between 1 and {side // 2} cycles per picture, "
-            f"not {fit_range[0]} to {fit_range[1]}"
-        )
 
 
 def _experiments(name: str, grey: Floats, original: Measures, bits: int | None) -> Experiments:

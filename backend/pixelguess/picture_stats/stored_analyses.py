@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakSet
 
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import defer
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, select, update
 
-from pixelguess.database.jobs import state_of
+from pixelguess.database import jobs
 from pixelguess.database.tables import Account, AnalysedPicture, Analysis, Picture
 from pixelguess.errors import Conflict, Invalid, NotFound
-from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAnalysis
+from pixelguess.picture_stats.analysis_results import VERSION, PairAnalysis, PictureSetAnalysis
 from pixelguess.picture_stats.analysis_schema import (
     AnalysisDetail,
     AnalysisInfo,
@@ -21,6 +23,31 @@ from pixelguess.picture_stats.options import PairSettings, PictureSettings
 from pixelguess.pictures import library
 
 MOST_UNFINISHED = 20
+
+# A result is large. Its first characters hold its version and what is missing from it.
+_OPENING = func.substr(Analysis.result, 1, 200)
+# Looking for outdated results reads them all, so a worker stops once it finds none.
+_up_to_date: WeakSet[object] = WeakSet()
+
+
+def due(session: Session) -> list[int]:
+    """Also queues those that earlier methods gave. Each keeps its result until it has a new one."""
+    if session.get_bind() not in _up_to_date:
+        rows = session.exec(select(Analysis.id, _OPENING).filter_by(status="done"))
+        if outdated := [id for id, opening in rows if _is_outdated(opening)]:
+            again = update(Analysis).filter_by(status="done").where(col(Analysis.id).in_(outdated))
+            session.exec(again.values(status="queued", due_at=0, attempts=0))
+        else:
+            _up_to_date.add(session.get_bind())
+    return jobs.due(session, Analysis)
+
+
+def _fields_in(opening: str | None) -> dict[str, Any]:
+    return dict(from_json(opening or "{}", allow_partial=True))
+
+
+def _is_outdated(opening: str | None) -> bool:
+    return opening is not None and _fields_in(opening).get("version") != VERSION
 
 
 def visible_to(account: Account) -> ColumnElement[bool]:
@@ -42,15 +69,17 @@ def usable_pictures(session: Session, account: Account, *where: Any) -> list[Pic
     return list(session.exec(query.where(own, *where).order_by(col(Picture.id).desc())))
 
 
-def original_size(picture: Picture) -> str:
-    made = library.Preparation(**picture.preparation)
-    return f"{made.width or picture.size}×{made.height or picture.size}"
+def measured_size(picture: Picture) -> str:
+    """Of its crop in the original, or of its grid if it was generated."""
+    side = crop[2] if (crop := picture.preparation["crop"]) else picture.size
+    return f"{side}×{side}"
 
 
 def add_set(session: Session, account: Account, new: NewAnalysis) -> Analysis:
-    distinct: dict[str | int, Picture] = {}
+    distinct: dict[object, Picture] = {}
     for picture in _chosen(session, account, new.pictures):
-        distinct.setdefault(picture.original_digest or picture.id, picture)
+        crop = library.Preparation(**picture.preparation).crop
+        distinct.setdefault((picture.original_digest or picture.id, crop), picture)
     first, *others = pictures = list(distinct.values())
     title = f"{first.name} and {len(others):,} more" if others else first.name
     return _add(session, account, "set" if others else "picture", title, new, pictures)
@@ -58,10 +87,10 @@ def add_set(session: Session, account: Account, new: NewAnalysis) -> Analysis:
 
 def add_pair(session: Session, account: Account, new: NewPair) -> Analysis:
     a, b = pictures = _chosen(session, account, [new.first, new.second])
-    if original_size(a) != original_size(b):
+    if measured_size(a) != measured_size(b):
         raise Invalid(
-            f"The originals differ in size: {a.name} is {original_size(a)} "
-            f"and {b.name} is {original_size(b)}."
+            f"The crops differ in size: {a.name} is {measured_size(a)} "
+            f"and {b.name} is {measured_size(b)}. Crop them to one size."
         )
     return _add(session, account, "pair", f"{a.name} and {b.name}", new, pictures)
 
@@ -82,7 +111,8 @@ def _add(
     pictures: list[Picture],
 ) -> Analysis:
     unfinished = Analysis.owner_id == account.id, col(Analysis.due_at).is_not(None)
-    if session.exec(select(func.count()).where(*unfinished)).one() >= MOST_UNFINISHED:
+    asked_for = select(func.count()).where(*unfinished, col(Analysis.result).is_(None))
+    if session.exec(asked_for).one() >= MOST_UNFINISHED:
         raise Conflict(
             f"You have {MOST_UNFINISHED} unfinished analyses, which is the limit. "
             "Wait for one to end, or delete one."
@@ -105,11 +135,14 @@ def pictures_of(session: Session, analysis_id: int) -> list[int]:
 
 def describe(session: Session, analysis: Analysis) -> AnalysisInfo:
     settings = PairSettings if analysis.kind == "pair" else PictureSettings
+    opening = session.exec(select(_OPENING).where(Analysis.id == analysis.id)).first()
     derived = {
+        "missing": _fields_in(opening).get("missing"),
+        "outdated": _is_outdated(opening),
         "pictures": pictures_of(session, analysis.id),
         "settings": settings(**analysis.settings),
     }
-    return AnalysisInfo.model_validate(vars(analysis) | state_of(analysis) | derived)
+    return AnalysisInfo.model_validate(vars(analysis) | jobs.state_of(analysis) | derived)
 
 
 def result_of(analysis: Analysis) -> PictureSetAnalysis | PairAnalysis | None:

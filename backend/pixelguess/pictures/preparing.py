@@ -1,10 +1,9 @@
-"""From a picture file to the square grid of grey levels that the game is played on."""
+"""From a picture to the square grid of grey levels that the game is played on."""
 
 import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -13,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, DecodedPicture, decode
-from pixelguess.pictures.decoding.limits import check_bytes
+from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, DecodedPicture
+from pixelguess.pictures.decoding.sources import Source, naming_errors, read
 from pixelguess.science.stimuli.levels import check_bits, greys, quantise, stretched
 
 __all__ = [
@@ -22,8 +21,6 @@ __all__ = [
     "MAX_PIXELS",
     "Prepared",
     "check_settings",
-    "contents_of",
-    "naming_errors",
     "overview_png",
     "picture_files",
     "prepare",
@@ -31,7 +28,6 @@ __all__ = [
     "to_png",
 ]
 
-Source = str | os.PathLike[str] | bytes
 Crop = tuple[int, int, int]
 
 SIZES = range(32, 513)
@@ -67,8 +63,9 @@ class Prepared:
 def prepare(
     source: Source, size: int = 128, bits: int = 4, crop: Crop | None = None, linear: bool = False
 ) -> NDArray[np.uint8]:
-    """Turn a picture, given as a path or as the file's bytes, into size × size grey levels.
+    """Turn a picture into size × size grey levels.
 
+    It may be a path, an open file or its bytes, a Pillow image, an array or nested lists.
     The first frame is decoded at full depth, turned upright, converted to sRGB and laid on
     mid-grey. Its grey, 0.299 R + 0.587 G + 0.114 B, is cropped to the largest centred square or to
     `crop` (left, top, side), reduced by area averaging, stretched to full range and cut into
@@ -91,7 +88,9 @@ def prepare_picture(
     """Like `prepare`, with what a researcher should know. `name` appears only in errors."""
     check_settings(size, bits, crop)
     with naming_errors(source, name):
-        picture = decode(contents_of(source), linear)
+        picture = read(source, linear)
+        if picture.signed and picture.space:
+            raise ValueError("the picture has negative values, which cannot be amounts of light")
         height, width = picture.upright.shape[:2]
         left, top, side = _square(width, height, size, crop)
         grey = picture.average((left, top, left + side, top + side), size, size)
@@ -105,8 +104,12 @@ def check_settings(size: int, bits: int, crop: Crop | None) -> None:
     check_bits(bits)
     if not isinstance(size, Integral) or size not in SIZES:
         raise ValueError(f"size must be a whole number from 32 to 512, not {size!r}")
-    if crop is not None and [isinstance(number, Integral) for number in crop] != [True] * 3:
+    if crop is not None and not _three_whole_numbers(crop):
         raise ValueError(f"crop must be three whole numbers (left, top, side), not {crop!r}")
+
+
+def _three_whole_numbers(crop: Crop) -> bool:
+    return np.iterable(crop) and [isinstance(number, Integral) for number in crop] == [True] * 3
 
 
 def to_png(levels: NDArray[np.uint8], bits: int) -> bytes:
@@ -117,8 +120,8 @@ def to_png(levels: NDArray[np.uint8], bits: int) -> bytes:
 
 def overview_png(source: bytes, linear: bool = False, longest: int = 640) -> bytes:
     """The whole upright picture, in grey and with no metadata, for choosing a crop."""
-    with naming_errors(source, None):
-        picture = decode(source, linear)
+    with naming_errors(source):
+        picture = read(source, linear)
         height, width = picture.upright.shape[:2]
         scale = min(1, longest / max(width, height))
         columns, rows = (max(1, round(length * scale)) for length in (width, height))
@@ -138,28 +141,6 @@ def picture_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
 def _may_be_picture(path: Path) -> bool:
     hidden = any(part.startswith(".") for part in path.parts)
     return not hidden and not _NO_PICTURE.fullmatch(path.name)
-
-
-@contextmanager
-def naming_errors(source: Source, name: str | None) -> Iterator[None]:
-    name = name or ("picture" if isinstance(source, bytes) else os.fspath(source))
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise ValueError(f"{name}: the file is missing") from error
-    except OSError as error:
-        raise ValueError(f"{name}: the file cannot be read ({error.strerror})") from error
-    except ValueError as error:
-        raise ValueError(f"{name}: {error}") from error
-
-
-def contents_of(source: Source) -> bytes:
-    if isinstance(source, bytes):
-        return source
-    with Path(source).open("rb") as file:
-        length = os.fstat(file.fileno()).st_size or MAX_FILE_BYTES  # A pipe has no length.
-        check_bytes(length)
-        return file.read(length + 1)
 
 
 def _square(width: int, height: int, size: int, crop: Crop | None) -> Crop:
@@ -191,6 +172,8 @@ def _notes(picture: DecodedPicture, uniform: float) -> list[str]:
         notes.append(f"The first of {picture.frames} frames was used.")
     if picture.transparent:
         notes.append("Transparency was laid on mid-grey.")
+    if picture.space and picture.samples.dtype.kind != "u" and picture.extremes[0] < 0:
+        notes.append("Values just below 0 were taken as black.")
     if picture.unbounded:
         notes.append(
             "The picture is linear in light or HDR: its brightest value was taken as white, "

@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from pixelguess.database import jobs
 from pixelguess.database.tables import Analysis, Job, Measurement, Refresh, Rehearsal
-from pixelguess.picture_stats import stored_measures
+from pixelguess.picture_stats import stored_analyses, stored_measures
 from pixelguess.picture_stats.analysis_job import analyse
 from pixelguess.picture_stats.sets import Progress
 from pixelguess.planning import rehearsals
@@ -57,7 +57,7 @@ KINDS = (
     ),
     Kind(
         Analysis,
-        due=partial(jobs.due, table=Analysis),
+        due=stored_analyses.due,
         run=lambda engine, id, runner: {"result": runner.in_child(analyse)},
     ),
     Kind(

@@ -65,7 +65,7 @@ def test_the_sun_does_not_put_the_scene_under_the_floor():
         (np.zeros((64, 64)), "flat"),
         (-np.eye(64), "negative"),
         (np.full((64, 64), np.nan), "non-finite"),
-        (np.ones((64, 64, 3)), "2-D"),
+        (np.ones((64, 64, 5)), "2-D"),
         (np.eye(63), "63×63 pixels is too small"),
         (np.eye(128), "differ in size"),
     ],

@@ -8,10 +8,16 @@ from dataclasses import replace
 import numpy as np
 
 from pixelguess.pictures.decoding import colour, everyday, heif, tiff, uncompressed
-from pixelguess.pictures.decoding.limits import MAX_FILE_BYTES, MAX_PIXELS, Unreadable, check_bytes
+from pixelguess.pictures.decoding.limits import (
+    MAX_FILE_BYTES,
+    MAX_PIXELS,
+    Unreadable,
+    check_bytes,
+    check_finite,
+)
 from pixelguess.pictures.decoding.picture import DecodedPicture
 
-__all__ = ["MAX_FILE_BYTES", "MAX_PIXELS", "DecodedPicture", "decode"]
+__all__ = ["MAX_FILE_BYTES", "MAX_PIXELS", "DecodedPicture", "as_linear", "decode"]
 
 _READERS: list[tuple[str, bytes, Callable[[bytes], DecodedPicture]]] = [
     ("JPEG", rb"\xff\xd8\xff", everyday.read_jpeg),
@@ -42,8 +48,10 @@ def decode(data: bytes, linear: bool = False) -> DecodedPicture:
         picture = _read(data)
         if picture.samples.dtype.kind == "f":
             picture = _scaled_floats(picture)
-    if not linear:
-        return picture
+    return as_linear(picture) if linear else picture
+
+
+def as_linear(picture: DecodedPicture) -> DecodedPicture:
     if picture.channels == 4 or picture.space is colour.LAB:
         raise Unreadable("a CMYK or Lab picture cannot be linear in light")
     return replace(picture, space=colour.LINEAR)
@@ -66,7 +74,6 @@ def _read(data: bytes) -> DecodedPicture:
 
 def _scaled_floats(picture: DecodedPicture) -> DecodedPicture:
     """White is 1, unless the samples go beyond it."""
+    check_finite(picture.samples)
     extremes = np.abs([picture.samples.min(), picture.samples.max()])
-    if not np.isfinite(extremes).all():
-        raise Unreadable("the picture has non-finite values (NaN or infinity)")
     return replace(picture, white=max(1.0, float(extremes.max())))

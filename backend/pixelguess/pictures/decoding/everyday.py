@@ -106,7 +106,7 @@ def described(image: Image.Image, samples: Samples, inks: bool = False) -> Decod
         white=np.iinfo(samples.dtype).max,
         space=colour.from_profile(image.info.get("icc_profile"), inks),
         alpha="straight" if samples.shape[2] in (2, 4) and not inks else None,
-        orientation=_orientation(image),
+        orientation=orientation_of(image),
         frames=getattr(image, "n_frames", 1),
     )
 
@@ -116,7 +116,7 @@ def _read_with_pillow(data: bytes, kind: str) -> DecodedPicture:
     return described(image, pixels(image))
 
 
-def _orientation(image: Image.Image) -> int:
+def orientation_of(image: Image.Image) -> int:
     try:
         with _quiet():  # The base method, because PNG's own decodes the pixels.
             return int(Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1))

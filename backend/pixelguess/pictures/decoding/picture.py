@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
-from pixelguess.pictures.decoding.colour import LUMA, Curves, Floats, Samples, Space, fractions
+from pixelguess.pictures.decoding.colour import LAB, LUMA, Curves, Floats, Samples, Space, fractions
+from pixelguess.pictures.decoding.limits import Unreadable
 
 Alpha = Literal["straight", "premultiplied"] | None
 
@@ -23,6 +24,7 @@ _TURNS = {
     7: (-1, -1, True),
     8: (1, -1, True),
 }
+_NOISE = 0.01  # Of the brightest sample: how far noise or resampling may take black below 0.
 _STRIP_PIXELS = 1 << 16  # Small enough for a strip to stay in the processor's cache.
 _STRIP_ROWS = 16  # More would mostly multiply by weights of zero.
 
@@ -33,7 +35,8 @@ class DecodedPicture:
 
     `samples` is (rows, columns, channels) as stored, with any `alpha` last, and `white` is their
     full scale. `space` says what colours they stand for; None is sRGB. `frames` counts the file's
-    frames or pages, and `orientation` is its EXIF tag.
+    frames or pages, and `orientation` is its EXIF tag. `stated_white` is the file's own full
+    scale, if `narrowed` has replaced it.
     """
 
     samples: Samples
@@ -42,6 +45,7 @@ class DecodedPicture:
     alpha: Alpha = None
     orientation: int = 1
     frames: int = 1
+    stated_white: float | None = None
 
     @property
     def upright(self) -> Samples:
@@ -61,6 +65,49 @@ class DecodedPicture:
     def unbounded(self) -> bool:
         """Linear and HDR pictures have no white, so their brightest sample is taken for it."""
         return isinstance(self.space, Curves) and self.space.unbounded
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        colours = self.samples[..., : self.channels]
+        return float(colours.min()), float(colours.max())
+
+    @property
+    def signed(self) -> bool:
+        """Samples that run well below 0, as z-scores do, are no amounts of light."""
+        return self.samples.dtype.kind != "u" and self.extremes[0] < -_NOISE * self.extremes[1]
+
+    def narrowed(self) -> "DecodedPicture":
+        """With the white of the depth that is in use, as when a 16-bit file holds 12 bits."""
+        floats = self.samples.dtype.kind == "f"
+        curved = self.space is None or isinstance(self.space, Curves)
+        if self.unbounded or self.signed or not curved or not (floats or self.white >= 32767):
+            return self
+        kept = self.channels + (self.transparent and not floats)
+        samples = self.samples if self.transparent else self.samples[..., :kept]
+        white = full_scale(samples[..., :kept])
+        if white == self.white or (white > self.white and not floats) or self._widened:
+            return self
+        alpha = self.alpha if self.transparent else None
+        return replace(self, samples=samples, alpha=alpha, white=white, stated_white=self.white)
+
+    @property
+    def _widened(self) -> bool:
+        """8-bit greys that were spread over the file's range are truly dark if they seem so."""
+        codes = self.samples[::7, :, : self.channels] * (255 / self.white)
+        return bool(codes.max() > 0.5 and np.abs(codes - np.rint(codes)).max() < 1e-3)
+
+    def cropped(self, left: int, top: int, side: int) -> "DecodedPicture":
+        square = self.upright[top : top + side, left : left + side]
+        return replace(self, samples=square, orientation=1)
+
+    def planes(self) -> list[Samples]:
+        """The upright samples as they are: one plane if they are grey, or red, green and blue."""
+        if self.transparent:
+            raise Unreadable("the picture has transparent pixels, which have no value to measure")
+        if self.channels == 4 or self.space is LAB:
+            raise Unreadable("the picture is CMYK or Lab: convert it to RGB or grey")
+        first, *others = planes = list(np.moveaxis(self.upright[..., : self.channels], 2, 0))
+        return [first] if all(np.array_equal(first, other) for other in others) else planes
 
     def average(self, box: tuple[int, int, int, int], width: int, height: int) -> Floats:
         """Mean grey, from 0 to 1, in each cell of a height × width grid.
@@ -130,6 +177,21 @@ class DecodedPicture:
         visible = self.samples[..., -1:] > 0 if self.transparent else True
         brightest = self.samples[..., : self.channels].max(initial=0, where=visible)
         return self.space.exposed_for(float(brightest) / self.white)
+
+
+def full_scale(samples: Samples) -> float:
+    """The white of samples that do not state one.
+
+    For whole numbers it is that of the least depth, of 8, 10, 12 or more bits, that holds them.
+    For fractions it is 1, or likewise 1/4, 1/16 and so on. Otherwise it is the largest value.
+    """
+    top = max(float(samples.max()), -float(samples.min()))
+    if samples.dtype.kind == "f" and top <= 1:
+        return 4.0 ** math.ceil(math.log2(top) / 2) if top else 1
+    if samples.dtype.kind == "f" and (samples % 1).any():
+        return top
+    bits = max(int(top).bit_length(), 8)
+    return int(top) if top == 2**bits - 1 else (1 << (bits + bits % 2)) - 1
 
 
 def _average_rows(source: Samples, cells: int, convert: Callable[[Samples], Samples]) -> Floats:

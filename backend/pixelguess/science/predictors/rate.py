@@ -9,16 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
-from pixelguess.science.checks import checked_levels
+from pixelguess.science.checks import Source, checked_levels
 from pixelguess.science.predictors import network
 from pixelguess.science.stimuli.levels import check_bits
 
 _EARLIER = np.arange(network.SIDE**2).reshape(network.SIDE, network.SIDE, 1) < network.SIDE**2 // 2
 
 
-def entropy_rate_bound(levels: ArrayLike, bits: int = 4) -> float:
+def entropy_rate_bound(levels: Source, bits: int = 4) -> float:
     """The length of a lossless code for the picture, in bits per pixel.
 
     Every pixel, edges included, costs −log2 of the probability that the learned predictor gives

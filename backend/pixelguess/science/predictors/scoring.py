@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pixelguess.science.bounds.shannon import Bounds, bounds
-from pixelguess.science.checks import checked_levels, level_count
+from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import histogram
 from pixelguess.science.predictors import PREDICTORS, named
 from pixelguess.science.predictors.view import Played, View, patches_in
@@ -37,7 +36,7 @@ def play(levels: Levels, mask: Mask, names: Collection[str] = PREDICTORS) -> dic
 
 
 def score(
-    levels: ArrayLike,
+    levels: Source,
     predictor: str,
     bits: int = 4,
     deleted: float = 0,

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pixelguess.errors import Invalid
+from pixelguess.science.checks import Source, planes_of
 from pixelguess.science.entropy import Floats
 from pixelguess.science.spatial.pairs import Array
 
@@ -30,7 +32,7 @@ def square_side(shape: Sequence[int], reduce: int, side: int | None) -> int:
         if choice * reduce <= min(rows, columns):
             return choice
     least = choices[-1] * reduce
-    raise ValueError(f"{columns}×{rows} pixels is too small: scene statistics need {least}×{least}")
+    raise Invalid(f"{columns}×{rows} pixels is too small: scene statistics need {least}×{least}")
 
 
 def central(picture: Array, rows: int, columns: int) -> Array:
@@ -57,7 +59,7 @@ def darkest_trusted(light: Floats, floor: float = FLOOR, white: float | None = N
     return floor * (white or (float(np.percentile(lit, 99)) if lit.size else 1.0))
 
 
-def log_contrast(light: ArrayLike, floor: float = FLOOR, white: float | None = None) -> Floats:
+def log_contrast(light: Source, floor: float = FLOOR, white: float | None = None) -> Floats:
     """φ = ln I − its mean over the picture, which no change of exposure alters.
 
     I is proportional to light. It is first raised to `darkest_trusted`, so zeros are allowed.
@@ -65,18 +67,21 @@ def log_contrast(light: ArrayLike, floor: float = FLOOR, white: float | None = N
     light = checked_light(light)
     logarithm = np.log(np.maximum(light, darkest_trusted(light, floor, white)))
     if np.ptp(logarithm) < NEGLIGIBLE:
-        raise ValueError("the measured square is flat: it has no contrast")
+        raise Invalid("the measured square is flat: it has no contrast")
     return np.asarray(logarithm - logarithm.mean())
 
 
-def checked_light(light: ArrayLike) -> Floats:
-    array = np.asarray(light)
-    if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
-        raise ValueError(
-            f"light must be a 2-D array of numbers, not {array.dtype} of shape {array.shape}"
-        )
-    if not np.isfinite(array).all():
-        raise ValueError("light has non-finite values (NaN or infinity)")
-    if array.min() < 0:
+def checked_light(light: Source) -> Floats:
+    planes = planes_of(light)
+    if min(plane.min() for plane in planes) < 0:
         raise ValueError("light cannot be negative: give intensities, not their logarithms")
-    return np.asarray(array, np.float64)
+    return _one_plane(planes)
+
+
+def as_field(phi: Source) -> Floats:
+    """Values as they are given, in floating point, where squares and differences cannot wrap."""
+    return _one_plane(planes_of(phi))
+
+
+def _one_plane(planes: Sequence[ArrayLike]) -> Floats:
+    return luminance(planes) if len(planes) == 3 else np.asarray(planes[0], np.float64)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pixelguess.science.entropy import Floats, histogram
-from pixelguess.science.scenes.contrast import NEGLIGIBLE
-from pixelguess.science.scenes.pooling import Pictures, moments
+from pixelguess.science.scenes.contrast import NEGLIGIBLE, as_field
+from pixelguess.science.scenes.pooling import Pictures, as_set, moments
 
 Transform = Callable[[Floats], Floats]
 
@@ -29,6 +29,7 @@ class Values:
 
 def values(pictures: Pictures, transform: Transform) -> Values | None:
     """The pooled shape of the transformed pictures; None if they never vary."""
+    pictures = as_set(pictures)
     x = moments(map(transform, pictures))
     if x.kurtosis is None:
         return None
@@ -51,6 +52,7 @@ class Gradients:
 
 def gradients(pictures: Pictures, transform: Transform) -> Gradients | None:
     """The pooled shape of the transformed pictures' gradients; None if they have none."""
+    pictures = as_set(pictures)
     g = moments(gradient(transform(phi)) for phi in pictures)
     if g.mean < NEGLIGIBLE:
         return None
@@ -69,6 +71,7 @@ def gradient(field: Floats) -> Floats:
 
     Forward differences would share a pixel, and then not even white noise would be Rayleigh.
     """
+    field = as_field(field)
     falling, rising = field[1:, 1:] - field[:-1, :-1], field[:-1, 1:] - field[1:, :-1]
     return np.asarray(np.sqrt((falling**2 + rising**2) / 2))
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pixelguess.science.entropy import Floats
+from pixelguess.science.scenes.pooling import each_field
 
 _BAND = 16  # Rows of patches in hand at a time, so that they stay in the processor's cache.
 
@@ -36,7 +37,7 @@ def linear_predictor(pictures: Iterable[Floats], radius: int = 1) -> LinearPredi
     """
     side = 2 * radius + 1
     products = np.zeros((side**2, side**2))
-    for phi in pictures:
+    for phi in each_field(pictures):
         windows = sliding_window_view(phi, (side, side)).transpose(2, 3, 0, 1)
         for top in range(0, windows.shape[2], _BAND):
             patches = windows[:, :, top : top + _BAND].reshape(side**2, -1)

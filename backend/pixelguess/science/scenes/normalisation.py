@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter
 
 from pixelguess.science.entropy import Floats
-from pixelguess.science.scenes.contrast import NEGLIGIBLE
+from pixelguess.science.scenes.contrast import NEGLIGIBLE, as_field
 from pixelguess.science.scenes.distributions import Gradients, Values, gradients, values
-from pixelguess.science.scenes.pooling import Pictures, Spool, moments
+from pixelguess.science.scenes.pooling import Pictures, Spool, as_set, moments
 from pixelguess.science.scenes.spectrum import Spectrum, power_spectrum, ring_spectrum
 
 FIRST_WINDOW, SECOND_WINDOW = 5, 11
@@ -31,12 +31,12 @@ _LOW_FREQUENCIES = (2, 16)
 
 def normalised(phi: Floats, n: int) -> Floats:
     """ψ, for every complete window. It is 0 where the window is flat."""
-    return _normalised(phi, n)[0]
+    return _normalised(as_field(phi), n)[0]
 
 
 def variance_picture(phi: Floats, n: int) -> Floats:
     """ξ, for every complete window. σ² is first raised to 10⁻⁴ of its median."""
-    _, variance = _deviation_and_variance(phi, n)
+    _, variance = _deviation_and_variance(as_field(phi), n)
     logarithm = np.log(np.maximum(variance, 1e-4 * max(np.median(variance), 0) + 1e-12))
     return np.asarray(logarithm - logarithm.mean())
 
@@ -66,6 +66,7 @@ class Normalisation:
 
 
 def normalisation(pictures: Pictures, spacing: float = 1) -> Normalisation:
+    pictures = as_set(pictures)
     with closing(Spool()) as xi, closing(Spool()) as z:
         first = _stage(pictures, FIRST_WINDOW, _FIRST_TRIED, xi)
         second = _stage(xi, SECOND_WINDOW, _SECOND_TRIED, z)

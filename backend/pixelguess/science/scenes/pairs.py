@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pixelguess.science.entropy import Counts, Floats, entropy
-from pixelguess.science.scenes.pooling import Pictures, PowerLaw, moments, power_law
+from pixelguess.science.scenes.pooling import Pictures, PowerLaw, as_set, moments, power_law
 from pixelguess.science.spatial.pairs import Offset, joint_histogram, marginal, overlap, shared_bits
 from pixelguess.science.stimuli.masks import Levels
 
@@ -46,6 +46,7 @@ class Information:
 
 
 def information(pictures: Pictures) -> Information:
+    pictures = as_set(pictures)
     steps = {angle: _offsets(angle) for angle in ANGLES}
     pairs = {step: np.zeros((BINS, BINS), np.int64) for line in steps.values() for step in line}
     rms = moments(pictures).rms
@@ -108,6 +109,7 @@ class Estimator:
 
 
 def estimator(pictures: Pictures) -> Estimator:
+    pictures = as_set(pictures)
     rms = moments(pictures).rms
     estimates = [_estimate(pictures, distance, rms) for distance in DISTANCES]
     chance = 3 / math.sqrt(len(pictures) * next(iter(pictures)).size)

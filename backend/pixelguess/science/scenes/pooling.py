@@ -9,8 +9,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pixelguess.science.checks import Source, each_picture
 from pixelguess.science.entropy import Floats
-from pixelguess.science.scenes.contrast import NEGLIGIBLE
+from pixelguess.science.scenes.contrast import NEGLIGIBLE, as_field
 
 
 class Pictures(Protocol):
@@ -31,6 +32,8 @@ class Spool:
         self._count = self.side = 0
 
     def append(self, phi: Floats) -> None:
+        if len(phi) != phi.shape[1]:
+            raise ValueError(f"the pictures must be square, not of shape {phi.shape}")
         if self._count and len(phi) != self.side:
             raise ValueError(
                 f"the pictures differ in size: this one gives a square of {len(phi)} pixels and "
@@ -51,6 +54,20 @@ class Spool:
 
     def close(self) -> None:
         self._file.close()
+
+
+def each_field(pictures: Iterable[Source]) -> Iterator[Floats]:
+    """A set of any form, or one picture, as arrays of floats."""
+    empty = True
+    for phi in each_picture(pictures):
+        empty = False
+        yield as_field(phi)
+    if empty:
+        raise ValueError("there are no pictures to measure")
+
+
+def as_set(pictures: Iterable[Source]) -> Pictures:
+    return pictures if isinstance(pictures, Spool) and pictures else list(each_field(pictures))
 
 
 @dataclass(frozen=True)

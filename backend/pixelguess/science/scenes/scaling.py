@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from pixelguess.science.entropy import Floats
-from pixelguess.science.scenes.contrast import NEGLIGIBLE, block_average
+from pixelguess.science.scenes.contrast import NEGLIGIBLE, as_field, block_average
 from pixelguess.science.scenes.distributions import Gradients, Values, gradients, values
-from pixelguess.science.scenes.pooling import Pictures, moments, power_law
+from pixelguess.science.scenes.pooling import Pictures, as_set, moments, power_law
 
 BLOCKS = (1, 2, 4, 8, 16, 32)
 
@@ -23,6 +23,7 @@ class Scale:
 
 
 def scales(pictures: Pictures) -> list[Scale]:
+    pictures = as_set(pictures)
     averages = {n: partial(block_average, n=n) for n in BLOCKS}
     return [Scale(n, values(pictures, f), gradients(pictures, f)) for n, f in averages.items()]
 
@@ -33,6 +34,7 @@ def nu(pictures: Pictures) -> float | None:
     Do not expect ν = η/2. Removing a picture's mean removes variance at the lowest frequencies,
     so a Gaussian field of 256×256 with η = 0.19 has ν = 0.225.
     """
+    pictures = as_set(pictures)
     rms = [moments(block_average(phi, n) for phi in pictures).rms for n in BLOCKS]
     law = power_law(BLOCKS, rms, above=NEGLIGIBLE)
     return -law.exponent if law else None
@@ -40,4 +42,4 @@ def nu(pictures: Pictures) -> float | None:
 
 def band_pass(phi: Floats) -> Floats:
     """The filter [[1, −1], [−1, 1]] / 2. The paper says only that its own is 2×2 and sums to 0."""
-    return np.asarray(np.diff(np.diff(phi, axis=0), axis=1) / 2)
+    return np.asarray(np.diff(np.diff(as_field(phi), axis=0), axis=1) / 2)

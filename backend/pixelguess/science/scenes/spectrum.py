@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
+from pixelguess.errors import Invalid
 from pixelguess.science.entropy import Floats, histogram
 from pixelguess.science.scenes.contrast import NEGLIGIBLE
-from pixelguess.science.scenes.pooling import PowerLaw, power_law
+from pixelguess.science.scenes.pooling import PowerLaw, each_field, power_law
 
 FitRange = tuple[int, int]
 
@@ -20,7 +21,7 @@ def power_spectrum(pictures: Iterable[Floats]) -> Floats:
     all bins is the variance.
     """
     total, count = np.zeros(()), 0
-    for phi in pictures:
+    for phi in each_field(pictures):
         window = np.outer(*map(np.bartlett, phi.shape))
         transform = fft.fft2(window * (phi - np.average(phi, weights=window)))
         total = total + (transform.real**2 + transform.imag**2) / np.square(window).sum()
@@ -49,9 +50,11 @@ def ring_spectrum(power: Floats, fit_range: FitRange | None = None, spacing: flo
     Fitting single bins instead of rings would let the highest frequencies decide.
     """
     side = len(power)
+    if power.shape != (side, side):
+        raise ValueError(f"the pictures must be square, not of shape {power.shape}")
     low, high = fit_range or (4, side // 4)
     if not (low >= 1 and 2 * low <= high <= side // 2):
-        raise ValueError(
+        raise Invalid(
             f"the fit range must span an octave between 1 and {side // 2} cycles per picture, "
             f"not {low} to {high}"
         )

@@ -7,9 +7,9 @@ from itertools import count
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.ndimage import uniform_filter
 
+from pixelguess.science.checks import Source, each_picture
 from pixelguess.science.entropy import Floats
 from pixelguess.science.scenes.contrast import (
     FLOOR,
@@ -24,7 +24,7 @@ from pixelguess.science.scenes.distributions import Values, values
 from pixelguess.science.scenes.linear import LinearPredictor, linear_predictor
 from pixelguess.science.scenes.normalisation import Normalisation, normalisation
 from pixelguess.science.scenes.pairs import Estimator, Information, estimator, information
-from pixelguess.science.scenes.pooling import Pictures, Spool
+from pixelguess.science.scenes.pooling import Pictures, Spool, as_set
 from pixelguess.science.scenes.scaling import Scale, band_pass, nu, scales
 from pixelguess.science.scenes.spectrum import FitRange, Spectrum, power_spectrum, ring_spectrum
 from pixelguess.science.scenes.wiener import Decoding, decodings
@@ -60,7 +60,7 @@ class SceneStatistics:
 
 
 def scene_statistics(
-    pictures: Iterable[ArrayLike],
+    pictures: Source | Iterable[Source],
     *,
     side: int | None = None,
     reduce: int = 1,
@@ -69,7 +69,9 @@ def scene_statistics(
     fit_range: FitRange | None = None,
     spacing: float = 1,
 ) -> SceneStatistics:
-    """The statistics of Ruderman (1994), pooled over 2-D arrays that are proportional to light.
+    """The statistics of Ruderman (1994), pooled over pictures that are proportional to light.
+
+    They may come in any form that `prepare` takes. Colour is weighted into luminance.
 
     The middle of each is averaged in blocks of `reduce` pixels, to a square of `side`: by default
     256, as in the paper, or 128 or 64 for smaller pictures. Light under `floor` times `white` is
@@ -80,10 +82,8 @@ def scene_statistics(
     Pictures are taken one at a time, so a generator of any length will do. A ValueError names the
     place of a picture that is flat, negative, not finite or too small.
     """
-    if isinstance(pictures, np.ndarray) and pictures.ndim == 2:
-        pictures = [pictures]
     with closing(Spool()) as spool:
-        for number, picture in enumerate(pictures, 1):
+        for number, picture in enumerate(each_picture(pictures), 1):
             try:
                 spool.append(log_contrast(_square(picture, reduce, side), floor, white))
             except ValueError as error:
@@ -98,8 +98,7 @@ def pooled(
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> SceneStatistics:
     """The same from squares of log-contrast."""
-    if not len(pictures):
-        raise ValueError("there are no pictures to measure")
+    pictures = as_set(pictures)
     steps = count(1)
 
     def step(result: T) -> T:
@@ -128,7 +127,7 @@ def pooled(
     )
 
 
-def _square(picture: ArrayLike, reduce: int, side: int | None) -> Floats:
+def _square(picture: Source, reduce: int, side: int | None) -> Floats:
     light = checked_light(picture)
     length = reduce * square_side(light.shape, reduce, side)
     return block_average(central(light, length, length), reduce)

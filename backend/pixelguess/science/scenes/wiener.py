@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import fft
 
 from pixelguess.science.entropy import Floats
+from pixelguess.science.scenes.contrast import as_field
 
 Gain = NDArray[np.inexact]
 
@@ -33,7 +34,7 @@ def low_snr_gain(signal: Floats, noise: ArrayLike, transfer: ArrayLike = 1) -> G
 
 
 def decode(encoded: Floats, gain: Gain) -> Floats:
-    return np.asarray(fft.ifft2(gain * fft.fft2(encoded)).real)
+    return np.asarray(fft.ifft2(gain * fft.fft2(as_field(encoded))).real)
 
 
 def expected_error(gain: Gain, signal: Floats, noise: ArrayLike, transfer: ArrayLike = 1) -> float:

@@ -10,5 +10,5 @@ quadrilateral Markov random field", IEEE Trans. Image Process. 18(12), 2009. In 
     shuffling       every measure, from order to noise
     registration    the shift that aligns two pictures
 
-Pictures are 2-D arrays of whole numbers from 0 to 255. Offsets are (down, right).
+Pictures are whole numbers from 0 to 255, in any form. Offsets are (down, right).
 """

@@ -6,9 +6,8 @@ from itertools import combinations, product
 from typing import cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pixelguess.science.checks import checked_levels, level_count
+from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import Counts, entropy, histogram
 from pixelguess.science.spatial.ise import free_boundary_entropy, terms
 from pixelguess.science.spatial.pairs import (
@@ -28,13 +27,13 @@ _NEAREST = [(0, 1), (1, 0)]
 _GROUPS = {0: (1, 1, 1, 1), 1: (2, 1, 1), 2: (2, 2), 3: (3, 1), 6: (4,)}
 
 
-def aura_entropy(levels: ArrayLike) -> float:
+def aura_entropy(levels: Source) -> float:
     """AME: the entropy of a pixel given one of its four neighbours, not told which. In bits."""
     both, one = _entropies(_either_way(as_levels(levels), _NEAREST))
     return both - one
 
 
-def disorder_entropy(levels: ArrayLike, reach: int = 8) -> float:
+def disorder_entropy(levels: Source, reach: int = 8) -> float:
     """SDE, from 0 to 1, after Journel and Deutsch (1993). It grows with `reach`.
 
     At each distance from 1 to `reach`, rounded, take the entropy of a pixel given another so far
@@ -47,7 +46,7 @@ def disorder_entropy(levels: ArrayLike, reach: int = 8) -> float:
     return sum((both - one) / one for both, one in rings if one) / reach
 
 
-def potts_entropy(levels: ArrayLike, bits: int) -> float:
+def potts_entropy(levels: Source, bits: int) -> float:
     """Our stand-in for the paper's generalised Ising entropy, in bits per pixel.
 
     It is the mean, over interior pixels, of the entropy of p(g) ∝ exp(neighbours equal to g).
@@ -64,7 +63,7 @@ def potts_entropy(levels: ArrayLike, bits: int) -> float:
     return float(np.average(entropy(cast(Counts, np.exp(votes))), weights=pixels[found]))
 
 
-def neighbour_correlation(levels: ArrayLike) -> float | None:
+def neighbour_correlation(levels: Source) -> float | None:
     """The correlation over all horizontal and vertical neighbours; None on a flat picture."""
     return correlation(_either_way(as_levels(levels), _NEAREST))
 
@@ -97,7 +96,7 @@ class Measures:
         }
 
 
-def spatial_measures(levels: ArrayLike, bits: int) -> Measures:
+def spatial_measures(levels: Source, bits: int) -> Measures:
     x = checked_levels(levels, bits)
     h = terms(x)
     return Measures(

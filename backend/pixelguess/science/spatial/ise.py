@@ -8,9 +8,7 @@ then independent given the pixel between them, so pairs tell all.
 import math
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
-
-from pixelguess.science.checks import MOST_BITS
+from pixelguess.science.checks import MOST_BITS, Source
 from pixelguess.science.entropy import entropy
 from pixelguess.science.spatial.pairs import (
     as_levels,
@@ -45,7 +43,7 @@ def terms(x: Levels) -> Terms:
     return Terms(float(entropy(pixels)), *map(joint_entropy, pairs))
 
 
-def spatial_entropy(levels: ArrayLike) -> float:
+def spatial_entropy(levels: Source) -> float:
     """ISE in bits per pixel, on the levels as given (whole numbers from 0 to 255). Equation 22:
 
         H(X, up) + H(X, left) − H(X) − (H(left, up) + H(right, up)) / 2
@@ -56,7 +54,7 @@ def spatial_entropy(levels: ArrayLike) -> float:
     return terms(as_levels(levels)).ise
 
 
-def free_boundary_entropy(levels: ArrayLike) -> float:
+def free_boundary_entropy(levels: Source) -> float:
     """The whole picture's ISE in bits, each edge pixel given only the neighbours that it has."""
     x = as_levels(levels)
     h, rows, columns = terms(x), len(x) - 1, x.shape[1] - 1

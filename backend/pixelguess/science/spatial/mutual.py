@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pixelguess.science.checks import checked_levels
+from pixelguess.science.checks import Source, checked_levels
 from pixelguess.science.spatial.ise import spatial_entropy
 from pixelguess.science.spatial.pairs import (
     as_pair,
@@ -21,13 +20,13 @@ from pixelguess.science.stimuli.masks import Levels
 _WEIGHTS = {-1: -0.5, 0: 1.0, 1: -0.5}
 
 
-def mutual_information(a: ArrayLike, b: ArrayLike) -> float:
+def mutual_information(a: Source, b: Source) -> float:
     """The ordinary mutual information of pixels in the same place, in bits per pixel."""
     x, y = as_pair(a, b)
     return shared_bits(joint_histogram(span(x, y), x, y))
 
 
-def spatial_mutual_information(a: ArrayLike, b: ArrayLike) -> float:
+def spatial_mutual_information(a: Source, b: Source) -> float:
     """ISMI in bits per pixel: −Σ w(down)·w(right)·J(down, right) over the nine nearest offsets.
 
     J is the joint entropy of a pixel of `a` and the offset pixel of `b`; w(0) = 1, w(±1) = −1/2.
@@ -45,7 +44,7 @@ def spatial_mutual_information(a: ArrayLike, b: ArrayLike) -> float:
     )
 
 
-def joint_spatial_entropy(a: ArrayLike, b: ArrayLike) -> float:
+def joint_spatial_entropy(a: Source, b: Source) -> float:
     """ISE(a) + ISE(b) − ISMI(a, b), in bits per pixel."""
     return fusion(a, b).joint
 
@@ -68,7 +67,7 @@ class Fusion:
     joint_first_order: float
 
 
-def fusion(a: ArrayLike, b: ArrayLike) -> Fusion:
+def fusion(a: Source, b: Source) -> Fusion:
     x, y = as_pair(a, b)
     first, second, fused = map(spatial_entropy, (x, y, fuse(x, y)))
     ismi = spatial_mutual_information(x, y)
@@ -82,7 +81,7 @@ def fuse(x: Levels, y: Levels) -> Levels:
     return np.asarray((x.astype(np.uint16) + y + 1) // 2, np.uint8)
 
 
-def exposures(levels: ArrayLike, bits: int = 8) -> tuple[Levels, Levels]:
+def exposures(levels: Source, bits: int = 8) -> tuple[Levels, Levels]:
     """A dark and a bright version of a picture: times 0.6, and times 1.6 with clipping."""
     x = checked_levels(levels, bits)
     dark, bright = (np.rint(gain * x).clip(max=2**bits - 1) for gain in (0.6, 1.6))

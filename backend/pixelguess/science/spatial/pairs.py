@@ -3,9 +3,9 @@
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from pixelguess.science.checks import whole_numbers
+from pixelguess.science.checks import Source, checked_levels
 from pixelguess.science.entropy import Counts, entropy, histogram
 from pixelguess.science.stimuli.masks import Levels
 
@@ -13,18 +13,11 @@ Offset = tuple[int, int]
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
-def as_levels(levels: ArrayLike) -> Levels:
-    picture = np.asarray(levels)
-    if picture.ndim != 2 or min(picture.shape) < 2:
-        raise ValueError(
-            f"levels must be a 2-D array of at least 2×2, not of shape {picture.shape}"
-        )
-    if picture.dtype == np.uint8:
-        return picture
-    return whole_numbers(picture, "levels", 0, 255).astype(np.uint8)
+def as_levels(levels: Source) -> Levels:
+    return checked_levels(levels, least=2)
 
 
-def as_pair(a: ArrayLike, b: ArrayLike) -> tuple[Levels, Levels]:
+def as_pair(a: Source, b: Source) -> tuple[Levels, Levels]:
     x, y = as_levels(a), as_levels(b)
     if x.shape != y.shape:
         raise ValueError(f"the pictures differ in size: shapes {x.shape} and {y.shape}")

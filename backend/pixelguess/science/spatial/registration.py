@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from pixelguess.errors import Invalid
+from pixelguess.science.checks import Source
 from pixelguess.science.entropy import entropy
 from pixelguess.science.spatial.mutual import spatial_mutual_information
 from pixelguess.science.spatial.pairs import (
@@ -41,14 +42,14 @@ class Search:
     information: list[list[float]]
 
 
-def best_shift(a: ArrayLike, b: ArrayLike, radius: int = 8) -> Search:
+def best_shift(a: Source, b: Source, radius: int = 8) -> Search:
     """Try every whole shift up to `radius` along each axis. Of equals, the shortest wins.
 
     All are scored on the same pixels of `a`, so that the estimate's bias favours none.
     """
     x, y = as_pair(a, b)
     if not 1 <= radius <= min(x.shape) // 4:
-        raise ValueError(
+        raise Invalid(
             f"the radius must be from 1 to a quarter of the shorter side ({min(x.shape)} pixels), "
             f"not {radius}"
         )
@@ -89,7 +90,7 @@ class Curves:
     ismi: Curve
 
 
-def registration_curves(a: ArrayLike, b: ArrayLike, axis: int = 1) -> Curves:
+def registration_curves(a: Source, b: Source, axis: int = 1) -> Curves:
     """Slide `b` by −5 to 5 pixels in tenths, down (`axis` 0) or right (1), and score it on `a`.
 
     `b` is interpolated linearly and rounded. The paper slides a picture against itself.

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pixelguess.science.checks import level_count
+from pixelguess.science.checks import Source, level_count
 from pixelguess.science.spatial.comparison import Measures, spatial_measures
 from pixelguess.science.spatial.pairs import as_levels
 from pixelguess.science.stimuli.masks import Levels
@@ -19,7 +18,7 @@ def ramp(bits: int = 8, side: int = 256) -> Levels:
     return np.asarray(np.indices((side, side)).sum(axis=0) % level_count(bits), np.uint8)
 
 
-def shuffled(levels: ArrayLike, seed: int = 0) -> Iterator[Levels]:
+def shuffled(levels: Source, seed: int = 0) -> Iterator[Levels]:
     """The picture, then each of 60 steps in which a random 5 % of its pixels change places."""
     picture, rng = as_levels(levels), np.random.default_rng(seed)
     yield picture
@@ -30,5 +29,5 @@ def shuffled(levels: ArrayLike, seed: int = 0) -> Iterator[Levels]:
         yield picture
 
 
-def shuffling_experiment(levels: ArrayLike, bits: int, seed: int = 0) -> list[Measures]:
+def shuffling_experiment(levels: Source, bits: int, seed: int = 0) -> list[Measures]:
     return [spatial_measures(picture, bits) for picture in shuffled(levels, seed)]
