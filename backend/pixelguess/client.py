@@ -9,11 +9,14 @@ from contextlib import contextmanager
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
 from pixelguess.errors import Refusal
+
+if TYPE_CHECKING:
+    from pixelguess.pictures.decoding.sources import Source
 
 Row = dict[str, Any]
 
@@ -49,12 +52,17 @@ class Client:
         with self._reply(method, path, **options) as reply:
             return reply.json() if reply.read() else None
 
-    def upload(self, path: str | PathLike[str], **fields: Any) -> Row:
-        """Add a picture. `fields` are `size`, `bits`, `crop`, `linear`, `source` and `licence`."""
+    def upload(self, path: "Source", **fields: Any) -> Row:
+        """Add a picture, in any form that `prepare` takes.
+
+        `fields` are `name`, `size`, `bits`, `crop`, `linear`, `source` and `licence`.
+        """
+        from pixelguess.pictures.decoding.sources import as_file
+
         if isinstance(crop := fields.get("crop"), tuple | list):
             fields["crop"] = ",".join(map(str, crop))
-        with Path(path).open("rb") as file:
-            return dict(self.request("POST", "/pictures", files={"file": file}, data=fields))
+        file = as_file(path, bool(fields.get("linear")))
+        return dict(self.request("POST", "/pictures", files={"file": file}, data=fields))
 
     def pictures(self) -> list[Row]:
         return self._listed("/pictures")

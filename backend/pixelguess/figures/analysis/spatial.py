@@ -100,7 +100,7 @@ def search(figure: Figure, result: PairAnalysis) -> None:
     """The search. Mutual information at every whole shift. At the best, the second picture shows
     what the first does, that much further right and down.
     """
-    found, edge = result.search, result.settings.radius + 0.5
+    found, edge = result.search, (result.settings.radius + 0.5) * result.shift_step
     with panels(figure, 1, _settings(result)) as (axes,):
         extent, key = (-edge, edge, edge, -edge), axes.inset_axes((1.05, 0, 0.05, 1))
         grid = axes.imshow(found.information, extent=extent, interpolation="none")
@@ -119,7 +119,8 @@ def registration(figure: Figure, result: PairAnalysis) -> None:
     """
     used = (
         f"reduced by {result.settings.reduce}, up to the central 512×512, {result.curve_levels} "
-        "levels\nin brackets the robustness: the value at 0 over its magnitude at 2.5"
+        "levels\nin brackets the robustness: the value at 0 over its magnitude at "
+        f"{2.5 * result.shift_step:g}"
     )
     with panels(figure, 2, used, 3.2) as row:
         _curves(row[0], result.horizontal, "to the right")
