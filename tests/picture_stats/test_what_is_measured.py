@@ -12,12 +12,14 @@ from sqlmodel import update
 
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Analysis, Picture
+from pixelguess.figures.analysis import FIGURES
 from pixelguess.picture_stats import stored_analyses
 from pixelguess.picture_stats.options import PairSettings
 from pixelguess.picture_stats.pairs import analyse_pair
 from pixelguess.picture_stats.plain_text import as_text
 from pixelguess.picture_stats.sets import analyse_pictures
 from pixelguess.science.spatial.ise import spatial_entropy
+from tests.figures.plotted import drawn
 from tests.picture_stats.files import encoded, grey, named
 from tests.picture_stats.test_routes import finished, refusal
 from tests.support.jobs import work
@@ -75,6 +77,12 @@ def test_shifts_are_in_the_originals_pixels():
     result = analyse_pair(*named(a=a, b=b), PairSettings(reduce=2))
     assert (result.search.right, result.search.down, result.vertical.shifts[0]) == (6, -4, -10)
     assert re.search(r"up to 16 in steps of 2.*right, pixels +6\n", as_text(result), re.DOTALL)
+    assert list(drawn(FIGURES["search"], result).axes[0].images[0].get_extent()) == [
+        -17,
+        17,
+        17,
+        -17,
+    ]
 
 
 def test_an_analysis_measures_the_crops(lab):

@@ -139,6 +139,15 @@ def test_an_opened_image_keeps_the_depth_that_pillow_would_drop():
     assert np.array_equal(pg.prepare(Image.open(file), 64), pg.prepare(COLOUR, 64))
 
 
+def test_the_client_uploads_any_form(live, tmp_path):
+    (path := tmp_path / "grey.png").write_bytes(encoded(GREY))
+    with pg.Client(live.url, live.token) as client, path.open("rb") as file:
+        added = [client.upload(x, size=32) for x in (path, file, GREY / 255, with_palette(GREY))]
+        for each in added:
+            assert client.levels(each["id"]) == pg.prepare(path, 32).tolist()
+    assert [each["name"] for each in added] == ["grey.png", "grey.png", "picture", "picture"]
+
+
 def test_a_prepared_file_gives_its_levels_back():
     levels = pg.prepare(GREY, 32, bits=3)
     assert pg.entropy_rate_bound(to_png(levels, 3), 3) == pg.entropy_rate_bound(levels, 3)

@@ -39,9 +39,8 @@ def whole_numbers(values: ArrayLike, name: str, low: int, high: int) -> NDArray[
 
 def planes_of(picture: Source) -> list[NDArray[Any]]:
     """A picture's values as they are given, upright: one plane of grey, or red, green and blue."""
-    grid = type(picture) is np.ndarray and picture.ndim == 2 and picture.size > 0
-    if grid and (array := np.asarray(picture)).dtype.kind in "biuf" and np.isfinite(array).all():
-        return [array]
+    if type(picture) is np.ndarray and _is_plain(picture):
+        return [picture]
     # Imported here, so that work on plain arrays loads no decoder.
     from pixelguess.pictures.decoding import sources
 
@@ -49,6 +48,12 @@ def planes_of(picture: Source) -> list[NDArray[Any]]:
         return sources.read(picture).planes()
     with sources.naming_errors(picture):
         return sources.read(picture).planes()
+
+
+def _is_plain(array: NDArray[Any]) -> bool:
+    kind = array.dtype.kind
+    numbers = kind in "biu" or (kind == "f" and bool(np.isfinite(array).all()))
+    return numbers and array.ndim == 2 and array.size > 0
 
 
 def each_picture(pictures: Source | Iterable[Source]) -> Iterator[Source]:
