@@ -90,7 +90,7 @@ def test_an_outage_costs_a_job_neither_its_work_nor_a_try(lab, id):
 
 
 @pytest.mark.parametrize(
-    "broken", ["reading.decode", "reading.block_average", "sets.ring_spectrum", "sets.pooled"]
+    "broken", ["reading.read", "reading.block_average", "sets.ring_spectrum", "sets.pooled"]
 )
 def test_a_bug_in_an_analysis_is_ours_and_is_tried_three_times(lab, id, broken, caplog):
     failed_before, statuses = gauge(lab, "analysis", "failed"), []
