@@ -10,12 +10,15 @@ from asgi_cross_origin_protection import CrossOriginProtection
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
+from pixelguess.database import wal
 from pixelguess.database.engine import POOL_SIZE, connect
+from pixelguess.play.error_pages import answer_participants
 from pixelguess.play.guess_shortcut import GuessShortcut
 from pixelguess.play.service import PlayService
 from pixelguess.settings import Settings
 from pixelguess.web.front import Front
 from pixelguess.web.rates import Rates
+from pixelguess.web.read_log import ReadLog
 from pixelguess.web.refusals import API, PROBLEMS, answer_errors
 
 # Modules with a `router`. Routes are tried in order, so the participants' come first.
@@ -71,8 +74,10 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Participants have connections of their own, so that no researcher can keep them waiting.
     state.crowd_slots = asyncio.Semaphore(CROWD_CONNECTIONS)
     state.researcher_slots = asyncio.Semaphore(POOL_SIZE - CROWD_CONNECTIONS - WRITER_CONNECTIONS)
-    yield
-    await state.play.close()
+    state.read_log = ReadLog(state.engine)
+    with wal.kept_empty(state.engine):
+        yield
+        await state.play.close()
     state.engine.dispose()
 
 
@@ -99,6 +104,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.settings = settings
     app.add_middleware(CrossOriginProtection)
     answer_errors(app)
+    answer_participants(app)
     for module in ROUTES:
         app.include_router(
             import_module(f"pixelguess.{module}").router, prefix=API, responses=PROBLEMS

@@ -44,5 +44,7 @@ def test_sqlite_is_durable_and_private(tmp_path):
     with engine.connect() as connection:
         pragmas = ("journal_mode", "synchronous", "foreign_keys", "secure_delete")
         assert [connection.scalar(text(f"PRAGMA {p}")) for p in pragmas] == ["wal", 2, 1, 1]
+        on_macos = ("fullfsync", "checkpoint_fullfsync")
+        assert [connection.scalar(text(f"PRAGMA {p}")) for p in on_macos] == [1, 1]
     engine.dispose()
     assert (tmp_path / "new").stat().st_mode & 0o077 == 0

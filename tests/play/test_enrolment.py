@@ -5,6 +5,8 @@ import pytest
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
+from tests.support import eventually
+from tests.support.disk import found_in
 from tests.support.lab import API, bearer
 
 
@@ -269,8 +271,7 @@ def test_withdrawal_deletes_the_run_and_results_follow(lab, solved):
     assert lab.results(slug)["cells"] == without
     stored = everything_stored(lab)
     assert f"leaver-{slug}" not in repr(stored)
-    files = lab.http.app.state.settings.data_dir.iterdir()
-    assert not [file for file in files if f"leaver-{slug}".encode() in file.read_bytes()]
+    eventually(lambda: not found_in(lab.http.app.state.settings.data_dir, f"leaver-{slug}"))
     assert leaver.id not in [row.id for row in stored["participant"]] + [
         row._mapping.get("participant_id") for rows in stored.values() for row in rows
     ]

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
 
-from tests.support import free_port
+from tests.support import eventually, free_port, missing
+
+# Postgres and PgBouncer refuse to run as root.
+USER = "nobody" if os.geteuid() == 0 else None
 
 
 def postgres_binaries():
@@ -18,14 +22,12 @@ def postgres_binaries():
 
 
 class Postgres:
-    def __init__(self, options=""):
+    def __init__(self, options="", parent=None):
         self.options = options
-        self.folder = Path(tempfile.mkdtemp(prefix="pixelguess-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="pixelguess-postgres-", dir=parent))
         self.port = free_port()
-        # Postgres refuses to run as root.
-        self._user = "nobody" if os.geteuid() == 0 else None
-        if self._user:
-            shutil.chown(self.folder, self._user)
+        if USER:
+            shutil.chown(self.folder, USER)
 
     def __enter__(self):
         self._run("initdb", "-A", "trust", "-E", "UTF8", "-U", "postgres", "--no-sync")
@@ -61,4 +63,32 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [postgres_binaries() / program, "-D", self.folder / "data", *arguments]
-        subprocess.run(command, check=True, capture_output=True, user=self._user, cwd=self.folder)
+        subprocess.run(command, check=True, capture_output=True, user=USER, cwd=self.folder)
+
+
+@contextmanager
+def pooled(postgres, url, sessions):
+    """`url` through PgBouncer in transaction mode, which hands out its `sessions` in turn."""
+    if not (program := shutil.which("pgbouncer")):
+        missing("PgBouncer")
+    port = free_port()
+    users, settings = postgres.folder / "users.txt", postgres.folder / "pgbouncer.ini"
+    users.write_text('"postgres" ""')
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = trust\nauth_file = {users}\n"
+        f"pool_mode = transaction\ndefault_pool_size = {sessions}\nserver_round_robin = 1\n"
+    )
+    through = url.replace(f":{postgres.port}/", f":{port}/")
+
+    def answers():
+        with suppress(psycopg.OperationalError), psycopg.connect(through):
+            return True
+
+    with subprocess.Popen([program, "--quiet", settings], user=USER) as pooler:
+        try:
+            eventually(answers)
+            yield through
+        finally:
+            pooler.kill()

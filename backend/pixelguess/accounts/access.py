@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from pixelguess.accounts import credentials
+from pixelguess.accounts import credentials, unstored_sessions
 from pixelguess.database.tables import Account
 from pixelguess.errors import Forbidden, NotSignedIn
 from pixelguess.web.dependencies import Database
@@ -22,7 +22,9 @@ def signed_in(
     if bearer:
         found = credentials.holder(session, bearer.credentials, "token")
     else:
-        found = credentials.holder(session, request.cookies.get(SESSION_COOKIE, ""), "session")
+        cookie = request.cookies.get(SESSION_COOKIE, "")
+        found = credentials.holder(session, cookie, "session")
+        found = found or unstored_sessions.holder(session, cookie)
     if not found:
         raise NotSignedIn("Sign in, or send a valid API token as 'Authorization: Bearer TOKEN'.")
     account, credential = found

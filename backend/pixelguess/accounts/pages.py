@@ -7,9 +7,8 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 from sqlmodel import Session
 
-from pixelguess.accounts import accounts, credentials, routes
+from pixelguess.accounts import accounts, credentials, routes, unstored_sessions
 from pixelguess.accounts.access import SESSION_COOKIE, Administrator, Researcher
-from pixelguess.database.tables import Account
 from pixelguess.errors import Invalid
 from pixelguess.web.dependencies import PUBLIC, Database, Paging, site_url
 from pixelguess.web.rates import address
@@ -20,13 +19,13 @@ Field = Annotated[str, Form(max_length=1000)]
 SIGN_INS_PER_ADDRESS = 30
 
 
-def _start_session(request: Request, session: Session, account: Account, path: str) -> Response:
+def _start_session(request: Request, secret: str, path: str) -> Response:
     root = request.app.state.settings.root_path
     on_this_site = re.fullmatch(r"(/[\w.-]+)+", path)
     response = RedirectResponse(root + (path if on_this_site else "/"), 303)
     response.set_cookie(
         SESSION_COOKIE,
-        credentials.issue(session, account, "session")[0],
+        secret,
         max_age=credentials.LIFETIMES["session"],
         path=root or "/",
         httponly=True,
@@ -47,14 +46,15 @@ def sign_in(
     request.app.state.rates.spend(SIGN_INS_PER_ADDRESS, "sign-ins from here", address(request))
     request.app.state.rates.spend(accounts.TRIES_A_MINUTE, "sign-ins", name.strip().lower())
     if account := accounts.check_password(session, name, password):
-        return _start_session(request, session, account, next)
+        return _start_session(request, unstored_sessions.start(session, account), next)
     problem = "The name or the password is wrong."
     return render(request, "accounts/sign_in.html", 401, name=name, problem=problem)
 
 
 @router.post("/sign-out", dependencies=PUBLIC)
 def sign_out(request: Request, session: Database) -> Response:
-    credentials.revoke(session, request.cookies.get(SESSION_COOKIE, ""))
+    credentials.revoke(session, cookie := request.cookies.get(SESSION_COOKIE, ""))
+    unstored_sessions.end(cookie)
     root = request.app.state.settings.root_path
     response = RedirectResponse(f"{root}/sign-in", 303)
     response.delete_cookie(SESSION_COOKIE, path=root or "/")
@@ -83,7 +83,7 @@ def set_password(request: Request, session: Database, link: str, password: Field
         account = accounts.set_password(session, link, password)
     except Invalid as error:
         return _password_form(request, session, link, str(error))
-    return _start_session(request, session, account, "/")
+    return _start_session(request, credentials.issue(session, account, "session")[0], "/")
 
 
 @router.get("/account")

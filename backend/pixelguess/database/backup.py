@@ -14,6 +14,7 @@ from sqlalchemy import (
     Text,
     cast,
     create_engine,
+    event,
     exc,
     select,
 )
@@ -60,6 +61,7 @@ def back_up(engine: Engine, path: Path) -> dict[str, int]:
     """Copy one snapshot, without holding up a running study. Gives each table's row count."""
     if path.exists():
         raise Conflict(f"{path} exists already, and a backup never overwrites.")
+    _open_despite_full_disk(engine)
     with snapshot(engine) as session, tempfile.TemporaryDirectory(dir=path.parent) as folder:
         source, partial = session.connection(), Path(folder) / "partial"
         if not (version := schema_version(source)):
@@ -69,6 +71,17 @@ def back_up(engine: Engine, path: Path) -> dict[str, int]:
             counts = _copy(source, target, version)
         partial.replace(path)
     return counts
+
+
+def _open_despite_full_disk(engine: Engine) -> None:
+    """The first to open a SQLite database makes a small file beside it, unless it works alone."""
+    try:
+        engine.connect().close()
+    except exc.OperationalError as error:
+        if getattr(error.orig, "sqlite_errorname", None) != "SQLITE_IOERR_SHMSIZE":
+            raise
+        alone = "PRAGMA locking_mode=EXCLUSIVE"
+        event.listen(engine, "connect", lambda opened, _: opened.execute(alone), insert=True)
 
 
 def restore(engine: Engine, path: Path) -> dict[str, int]:

@@ -1,12 +1,14 @@
 """Connections, and the few things that SQLite and Postgres spell differently."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from sqlalchemy import URL, Engine, Table, create_engine, event, make_url, text
+from sqlalchemy import URL, Engine, Table, create_engine, event, exc, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.pool import ConnectionPoolEntry
 from sqlmodel import Session, SQLModel
 
 from pixelguess.settings import Settings
@@ -15,6 +17,23 @@ if TYPE_CHECKING:
     import psycopg
 
 POOL_SIZE = 16
+QUIET_SECONDS = 10
+# Nothing may outlast a transaction, neither a prepared statement nor a SET: behind a pooler, the
+# next transaction gets another session, and another client gets this one.
+POSTGRES_OPTIONS = {"connect_timeout": 10, "prepare_threshold": None}
+_PRAGMAS = (
+    "journal_mode=WAL",
+    "foreign_keys=ON",
+    # A commit is on the disk itself. On macOS, a plain fsync leaves it in the drive's cache.
+    "synchronous=FULL",
+    "fullfsync=ON",
+    "checkpoint_fullfsync=ON",
+    # What is deleted leaves no copy. `wal.py` makes the checkpoints, and says why.
+    "secure_delete=ON",
+    "wal_autocheckpoint=0",
+    "journal_size_limit=0",
+    "temp_store=MEMORY",  # so that reading needs no room on a disk
+)
 _SETUP_LOCK = 0x70697867
 
 
@@ -34,27 +53,38 @@ def connect(settings: Settings) -> Engine:
         max_overflow=POOL_SIZE,  # for a snapshot taken beside a request's own session
         pool_use_lifo=True,
         hide_parameters=True,  # they hold recruiter ids, and errors reach the log
-        connect_args={"timeout": 30} if embedded else {"connect_timeout": 10},
+        connect_args={"timeout": 30} if embedded else POSTGRES_OPTIONS,
     )
-    event.listen(engine, "connect", _configure_sqlite if embedded else _configure_postgres)
+    if embedded:
+        event.listen(engine, "connect", lambda connection, _: configure_sqlite(connection))
+    else:
+        event.listen(engine, "checkout", _replace_if_dropped)
     return engine
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+def configure_sqlite(connection: sqlite3.Connection) -> None:
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _configure_postgres(connection: "psycopg.Connection", _: object) -> None:
-    """Every query here follows an index. Left to choose, Postgres would prepare scans while the
-    tables are small, and keep to them as a launch fills the tables faster than it looks again.
-    """
-    for setting in ("enable_seqscan", "enable_hashjoin", "enable_mergejoin", "jit"):
-        connection.execute(f"SET {setting} = off")
-    connection.commit()
+def _replace_if_dropped(
+    connection: "psycopg.Connection", record: ConnectionPoolEntry, _: object
+) -> None:
+    """The pool then opens another. A connection that is in constant use pays no round trip."""
+    now = time.monotonic()
+    idle, record.info["taken"] = now - record.info.get("taken", now), now
+    try:
+        # If Postgres has hung up, the first read gets its farewell and the second the end.
+        connection.pgconn.consume_input()
+        connection.pgconn.consume_input()
+        if idle > QUIET_SECONDS:  # a firewall drops a quiet connection and tells nobody
+            connection.execute("SELECT 1")
+            connection.rollback()
+    except connection.OperationalError as error:
+        raise exc.DisconnectionError from error
 
 
-def _is_sqlite(engine: Engine) -> bool:
+def is_sqlite(engine: Engine) -> bool:
     return engine.dialect.name == "sqlite"
 
 
@@ -69,7 +99,7 @@ def transaction(engine: Engine) -> Iterator[Session]:
 def snapshot(engine: Engine) -> Iterator[Session]:
     """A session that reads the database as it stood at one moment, and blocks no writer."""
     with Session(engine) as session:
-        begin = "BEGIN" if _is_sqlite(engine) else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        begin = "BEGIN" if is_sqlite(engine) else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
         session.connection().execute(text(begin))
         yield session
 
@@ -79,15 +109,8 @@ def exclusive(engine: Engine) -> Iterator[Session]:
     """A transaction for set-up work, which only one process at a time can be in."""
     with transaction(engine) as session:
         lock = f"SELECT pg_advisory_xact_lock({_SETUP_LOCK})"
-        session.connection().execute(text("BEGIN IMMEDIATE" if _is_sqlite(engine) else lock))
+        session.connection().execute(text("BEGIN IMMEDIATE" if is_sqlite(engine) else lock))
         yield session
-
-
-def scrub(engine: Engine) -> None:
-    """Empty SQLite's log, which keeps copies of deleted rows, unless a long read is under way."""
-    if _is_sqlite(engine):
-        with closing(sqlite3.connect(str(engine.url.database), timeout=1)) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def table_of(model: type[SQLModel]) -> Table:
@@ -105,8 +128,18 @@ def json_rows(engine: Engine, columns: Mapping[str, str]) -> str:
 
     `columns` maps names to SQL types. One statement then serves a batch of any size.
     """
-    if _is_sqlite(engine):
+    if is_sqlite(engine):
         fields = ", ".join(f"json_extract(value, '$.{name}') AS {name}" for name in columns)
         return f"(SELECT {fields} FROM json_each(:rows))"
     fields = ", ".join(f"{name} {kind}" for name, kind in columns.items())
     return f"(SELECT * FROM json_to_recordset(CAST(:rows AS json)) AS fields({fields}))"
+
+
+def looked_up(engine: Engine, table: str, where: str) -> str:
+    """SQL that joins `table` by a look-up for each row so far, such as those of `json_rows`.
+
+    Postgres takes any batch for 100 rows, and would rather read the whole table. OFFSET stops that.
+    """
+    if is_sqlite(engine):
+        return f"JOIN {table} ON {where}"
+    return f"CROSS JOIN LATERAL (SELECT * FROM {table} WHERE {where} OFFSET 0) AS {table}"

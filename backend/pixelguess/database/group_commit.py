@@ -1,14 +1,19 @@
 """Concurrent requests sharing one commit."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
+
+from sqlalchemy.exc import OperationalError
 
 from pixelguess.errors import Busy
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+# Longer than a page waits before it tries again.
+FAILURE_SECONDS = 10
 
 
 class GroupCommit(Generic[Item, Outcome]):
@@ -26,10 +31,16 @@ class GroupCommit(Generic[Item, Outcome]):
         self._waiting: list[tuple[Item, asyncio.Future[Outcome]]] = []
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "group-commit")
+        self._failing_until = 0.0
 
     @property
     def waiting(self) -> int:
         return len(self._waiting)
+
+    @property
+    def refusing(self) -> bool:
+        """Whether it is full, or the database has lately failed its last commit."""
+        return self.waiting >= self._capacity or time.monotonic() < self._failing_until
 
     def submit(self, item: Item) -> asyncio.Future[Outcome]:
         if self.waiting >= self._capacity:
@@ -60,6 +71,10 @@ class GroupCommit(Generic[Item, Outcome]):
 
     async def _commit(self, items: list[Item]) -> Sequence[Outcome | Exception]:
         try:
-            return await asyncio.wrap_future(self._thread.submit(self._store, items))
+            outcomes = await asyncio.wrap_future(self._thread.submit(self._store, items))
         except Exception as error:
+            if isinstance(error, OperationalError):  # not what one odd request can cause
+                self._failing_until = time.monotonic() + FAILURE_SECONDS
             return [error] * len(items)
+        self._failing_until = 0
+        return outcomes

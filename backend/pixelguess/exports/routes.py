@@ -22,6 +22,8 @@ from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, in_transaction
 
 router = APIRouter(prefix="/studies/{slug}", tags=["exports"])
+# Up to this size, an archive can be made while every disk is full.
+LARGEST_IN_MEMORY = 500 * 2**20
 
 
 class CsvStream(StreamingResponse):
@@ -83,7 +85,7 @@ def export_archive(
 ) -> ZipStream:
     """Data, dictionary, protocol, pictures and checksums in Psych-DS layout, from one snapshot."""
     # Written out first, so that a slow download does not hold the snapshot open.
-    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file = tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY)  # noqa: SIM115
     with snapshot(request.app.state.engine) as frozen:
         write_archive(frozen, frozen.get_one(Study, study.id), file)
     audit.record(session, account, "exported", "archive.zip", study.id)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, text
 
-from pixelguess.database.engine import json_rows
+from pixelguess.database.engine import json_rows, looked_up
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.fields import LARGEST_INTEGER
 from pixelguess.games.moves import WHOLE_STAKE
@@ -113,9 +113,7 @@ ON CONFLICT DO NOTHING
 RETURNING participant_id, trial, attempt, level, stakes
 """
 _TRIED = """
-SELECT guess.participant_id, guess.level FROM {rows} AS new
-JOIN guess ON guess.participant_id = new.participant_id AND guess.trial = new.trial
-ORDER BY guess.attempt
+SELECT guess.participant_id, guess.level FROM {rows} AS new {guesses} ORDER BY guess.attempt
 """
 _COUNT_FINISHER = text("""
 UPDATE study SET finishers = finishers + 1
@@ -134,7 +132,8 @@ class GuessStore:
         rows = json_rows(engine, _COLUMNS)
         self._insert = text(_INSERT.format(columns=", ".join(_COLUMNS), rows=rows))
         trials = json_rows(engine, {"participant_id": "integer", "trial": "integer"})
-        self._tried = text(_TRIED.format(rows=trials))
+        its = "guess.participant_id = new.participant_id AND guess.trial = new.trial"
+        self._tried = text(_TRIED.format(rows=trials, guesses=looked_up(engine, "guess", its)))
 
     def __call__(self, batch: list[Judged]) -> list[list[int] | None]:
         """Commit a batch. Each guess stored now gets its trial's levels so far, others None."""

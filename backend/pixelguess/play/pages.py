@@ -21,7 +21,7 @@ from pixelguess.web.templates import environment
 router = APIRouter(dependencies=PUBLIC)
 
 
-def _html(root: str, study: LoadedStudy | None, name: str, **context: Any) -> str:
+def task_html(root: str, study: LoadedStudy | None, name: str, **context: Any) -> str:
     texts = study.texts if study else Texts("en", {}, {})
     return environment.get_template(f"task/{name}.html").render(
         root=root,
@@ -35,7 +35,7 @@ def _html(root: str, study: LoadedStudy | None, name: str, **context: Any) -> st
 
 def _notice(request: Request, study: LoadedStudy | None, notice: str, status: int) -> Response:
     root = request.app.state.settings.root_path
-    return HTMLResponse(_html(root, study, "notice", notice=notice), status)
+    return HTMLResponse(task_html(root, study, "notice", notice=notice), status)
 
 
 def _previewed(session: Session, slug: str, token: str) -> LoadedStudy | None:
@@ -67,7 +67,7 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
         "blocks": protocol.blocks_per_participant,
         "texts": {key: text for key, text in study.texts.all.items() if key.startswith("live_")},
     }
-    before, after = _html(root, study, "task", config=config, preview=preview).split("<config>")
+    before, after = task_html(root, study, "task", config=config, preview=preview).split("<config>")
     return before, config, after
 
 
@@ -102,4 +102,4 @@ async def withdrawal_page(request: Request, slug: str, token: str) -> Response:
         await in_transaction(request, lambda session: tokens.verify(session, token, "withdraw"))
     except NotSignedIn:
         return _notice(request, study, "withdraw_unknown", 404)
-    return HTMLResponse(_html(request.app.state.settings.root_path, study, "withdraw"))
+    return HTMLResponse(task_html(request.app.state.settings.root_path, study, "withdraw"))

@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Engine
 
-from pixelguess.database.engine import scrub, transaction
+from pixelguess.database.engine import transaction
 from pixelguess.database.group_commit import GroupCommit
 from pixelguess.play import enrolment, states
 from pixelguess.play.checks import Check, store_checks
@@ -34,6 +34,10 @@ class PlayService:
         self.guesses = GroupCommit(GuessStore(engine))
         self._runs: LRUCache[str, Run] = LRUCache(20_000)
 
+    @property
+    def refusing(self) -> bool:
+        return any(writer.refusing for writer in (self.applications, self.checks, self.guesses))
+
     async def close(self) -> None:
         for batches in (self.studies, self.applications, self.checks, self.guesses):
             await batches.drain()
@@ -58,7 +62,6 @@ class PlayService:
 
     async def withdraw(self, request: Request, token: str) -> None:
         await in_transaction(request, lambda session: enrolment.withdraw(session, token))
-        await run_in_threadpool(scrub, request.app.state.engine)
 
     async def guess(self, request: Request, token: str, guess: NewGuess) -> Verdict:
         if (run := self._runs.get(token)) is None:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 from sqlmodel import Session, text
 
-from pixelguess.database.engine import json_rows
+from pixelguess.database.engine import json_rows, looked_up
 from pixelguess.games.moves import stakes_of
 from pixelguess.play.run import Run
 from pixelguess.science.players import attention, cheating
@@ -20,7 +20,7 @@ HASTY_MS = 250
 Row = Sequence[Any]
 _UNTALLIED = """
 SELECT guess.participant_id, trial, level, stakes, ends_trial, elapsed_ms, away_ms, resumed
-FROM {rows} AS run JOIN guess ON guess.participant_id = run.id AND guess.trial > run.solved
+FROM {rows} AS run {guesses}
 ORDER BY guess.participant_id, trial, attempt
 """
 
@@ -68,7 +68,9 @@ def untallied(session: Session, tallies: Iterable[RunTally]) -> Iterator[tuple[i
     cursors = to_json([{"id": tally.participant_id, "solved": tally.solved} for tally in tallies])
     connection = session.connection()
     rows = json_rows(connection.engine, {"id": "integer", "solved": "integer"})
-    guesses = connection.execute(text(_UNTALLIED.format(rows=rows)), {"rows": cursors.decode()})
+    later = looked_up(connection.engine, "guess", "participant_id = run.id AND trial > run.solved")
+    query = text(_UNTALLIED.format(rows=rows, guesses=later))
+    guesses = connection.execute(query, {"rows": cursors.decode()})
     for id, own in groupby(guesses.all(), itemgetter(0)):
         yield id, [guess[1:] for guess in own]
 

@@ -11,6 +11,7 @@ from sqlmodel import Session, select
 
 from pixelguess.database.engine import transaction
 from pixelguess.fields import LARGEST_INTEGER
+from pixelguess.web.read_log import set_events_aside
 
 T = TypeVar("T")
 
@@ -20,11 +21,11 @@ Simulated = Annotated[bool, Query(description="Simulated participants instead of
 
 async def _session(request: Request) -> AsyncIterator[Session]:
     # Waiting here, not in the pool, keeps threads free for the requests that hold a connection.
-    async with (
-        request.app.state.researcher_slots,
-        contextmanager_in_threadpool(transaction(request.app.state.engine)) as session,
-    ):
-        yield session
+    async with request.app.state.researcher_slots:
+        async with contextmanager_in_threadpool(transaction(request.app.state.engine)) as session:
+            events = set_events_aside(session) if request.method == "GET" else []
+            yield session
+        await request.app.state.read_log.write(events)
 
 
 # The function scope commits before the reply is sent.

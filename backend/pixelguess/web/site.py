@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 from fastapi.staticfiles import StaticFiles
-from sqlmodel import select
 
+from pixelguess.database.room import check_room
+from pixelguess.errors import Busy
 from pixelguess.settings import RESOURCES
 from pixelguess.web.dependencies import PUBLIC, in_transaction
 from pixelguess.web.templates import render
@@ -26,5 +27,7 @@ async def api_docs(request: Request) -> Response:
 
 @router.get("/healthz")
 async def health(request: Request) -> dict[str, str]:
-    await in_transaction(request, lambda session: session.exec(select(1)).one())
+    await in_transaction(request, check_room)
+    if request.app.state.play.refusing:
+        raise Busy("Guesses cannot be stored at present. The server's log has the cause.")
     return {"status": "ready"}

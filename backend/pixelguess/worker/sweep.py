@@ -19,7 +19,8 @@ from dbos import error as dbos_errors
 from sqlalchemy import Engine, text
 from sqlalchemy.exc import OperationalError
 
-from pixelguess.database.engine import database_url, transaction
+from pixelguess.database import wal
+from pixelguess.database.engine import POSTGRES_OPTIONS, database_url, transaction
 from pixelguess.errors import Forbidden
 from pixelguess.settings import Settings
 from pixelguess.worker.attempt import Attempt
@@ -107,7 +108,8 @@ def work(settings: Settings, engine: Engine, stop: threading.Event, heartbeat: P
     queues = [JobQueue(kind, settings, engine, stop) for kind in KINDS]
     try:
         _launch(settings, queues)
-        _sweep_until(stop, queues, heartbeat)
+        with wal.kept_empty(engine):
+            _sweep_until(stop, queues, heartbeat)
     finally:
         DBOS.destroy(workflow_completion_timeout_sec=2)  # time to hand running jobs back
         for queue in queues:
@@ -123,6 +125,12 @@ def _launch(settings: Settings, queues: list[JobQueue]) -> None:
             "application_version": "jobs by id",
             "executor_id": str(uuid.uuid4()),
             "sys_db_pool_size": 5,
+            # Its SET, LISTEN and prepared statements would not survive a pooler.
+            "sys_db_idle_transaction_timeout_sec": 0,
+            "use_listen_notify": False,
+            "db_engine_kwargs": {"connect_args": {**POSTGRES_OPTIONS}}
+            if settings.database_url
+            else {},
             "log_level": "WARNING",
         }
     )

@@ -1,0 +1,106 @@
+"""Keeping SQLite's files free of copies of what was deleted, above all its write-ahead log.
+
+All checkpoints are made here. Up to SQLite 3.51.2, a checkpoint can lose commits if a writer starts
+the log afresh just as it begins (sqlite.org/wal.html#walresetbug). That can befall the automatic
+ones, and TRUNCATE too, which goes on without the write lock if it cannot get it. It cannot while
+another connection is in a transaction: that keeps either the log from restarting, or the
+checkpoint from copying anything.
+"""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Engine
+
+from pixelguess.database.engine import configure_sqlite, is_sqlite
+
+EMPTY_EVERY_SECONDS = 0.5
+_HEADERS_BYTES = 32 + 24
+_PERSONAL_TABLES = ("recruit",)
+_REWRITE = (
+    "CREATE TEMP TABLE kept AS SELECT * FROM {}",
+    "DELETE FROM {}",
+    "INSERT INTO {} SELECT * FROM kept",
+    "DROP TABLE kept",
+)
+_DELETED_AND_WIPED = """
+SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'participant'), 0)
+  - (SELECT count(*) FROM participant), user_version
+FROM pragma_user_version
+"""
+log = logging.getLogger(__name__)
+
+
+class WriteAheadLog:
+    def __init__(self, database: str) -> None:
+        self._file = Path(f"{database}-wal")
+        self._guard, self._copier = (sqlite3.connect(database, timeout=1) for _ in range(2))
+        for connection in (self._guard, self._copier):
+            configure_sqlite(connection)
+        self._guard.execute("PRAGMA foreign_keys=OFF")  # rewriting a table must not cascade
+        [page_bytes] = self._guard.execute("PRAGMA page_size").fetchone()
+        self._one_page = _HEADERS_BYTES + page_bytes
+
+    def empty(self) -> None:
+        """It waits for no reader. One that still needs the log leaves the work to a later call."""
+        self._rewrite_ids()
+        self._checkpoint("DEFERRED")  # nearly all of it, while writers go on
+        if self._file.stat().st_size > self._one_page and self._checkpoint("IMMEDIATE"):
+            # The next write starts the log afresh, and `journal_size_limit` cuts off the rest.
+            self._guard.execute("PRAGMA application_id = 0")
+
+    def close(self) -> None:
+        self._guard.close()
+        self._copier.close()
+
+    def _rewrite_ids(self) -> None:
+        """When SQLite moves a row, a copy can stay in a page's spare room, which no deletion wipes.
+
+        `user_version` holds how many participants had been deleted when this was last done.
+        """
+        [[deleted, wiped]] = self._guard.execute(_DELETED_AND_WIPED)
+        if deleted != wiped:
+            with self._guard:
+                self._guard.execute("BEGIN IMMEDIATE")
+                for table in _PERSONAL_TABLES:
+                    for statement in _REWRITE:
+                        self._guard.execute(statement.format(table))
+                self._guard.execute(f"PRAGMA user_version = {deleted}")
+
+    def _checkpoint(self, lock: str) -> bool:
+        """Whether the whole log is now in the database."""
+        with self._guard:
+            self._guard.execute(f"BEGIN {lock}")
+            self._guard.execute("PRAGMA schema_version").fetchall()  # BEGIN alone holds nothing
+            [[busy, pages, copied]] = self._copier.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        return not busy and pages == copied
+
+
+@contextmanager
+def kept_empty(engine: Engine) -> Iterator[None]:
+    """For every process that lasts. In a short command, closing the database does the same."""
+    stop = threading.Event()
+    keeper = threading.Thread(target=_keep_empty, args=(str(engine.url.database), stop))
+    if is_sqlite(engine):
+        keeper.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        if keeper.is_alive():
+            keeper.join()
+
+
+def _keep_empty(database: str, stop: threading.Event) -> None:
+    while not stop.wait(EMPTY_EVERY_SECONDS):
+        try:
+            with closing(WriteAheadLog(database)) as wal:
+                while not stop.wait(EMPTY_EVERY_SECONDS):
+                    wal.empty()
+        except (sqlite3.OperationalError, OSError) as error:
+            if "locked" not in str(error):  # a long write is no fault
+                log.warning("SQLite's log could not be emptied, and will be later: %s", error)
