@@ -1,4 +1,4 @@
-"""Version the derived data, and store every kind of job"""
+"""Version the derived data, and store every kind of job, bonus batches and logged reasons"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,11 @@ FIRST_METHODS = "1 average:1 learned:1 linear:1 median:1 mode:1"
 def upgrade() -> None:
     _version_derived_data()
     _describe_runs()
+    _describe_recruits()
+    _create_batches()
+    _infer_batches()
+    _keep_reasons_apart()
+    _name_studies()
     op.execute(f"UPDATE measurement SET version = '{FIRST_METHODS}'")
     for table in ("analysis", "measurement"):
         op.add_column(table, _server_fault())
@@ -38,6 +43,120 @@ def _describe_runs() -> None:
         UPDATE participant SET edition = (
           SELECT coalesce(max(number), 1) FROM edition
           WHERE edition.study_id = participant.study_id AND created_at <= participant.joined_at)
+    """)
+
+
+def _run(statement: str, **values: object) -> sa.CursorResult:
+    return op.get_bind().execute(sa.text(statement), values)
+
+
+def _describe_recruits() -> None:
+    for column in (
+        sa.Column("folded_id", sa.String(), server_default="", nullable=False),
+        sa.Column("left_out_of_bonus", sa.Boolean(), server_default=sa.false(), nullable=False),
+    ):
+        op.add_column("recruit", column)
+    for id, written in _run("SELECT participant_id, external_id FROM recruit").all():
+        fold = "UPDATE recruit SET folded_id = :folded WHERE participant_id = :id"
+        _run(fold, folded=written.casefold(), id=id)
+    op.create_index(op.f("ix_recruit_study_id_folded_id"), "recruit", ["study_id", "folded_id"])
+
+
+def _create_batches() -> None:
+    op.create_table(
+        "batch",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("study_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.Double(), nullable=False),
+        sa.Column("made_by", sa.String(), nullable=False),
+        sa.Column("inferred", sa.Boolean(), nullable=False),
+        _reference("batch", "study_id", "study"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batch")),
+        sa.UniqueConstraint("study_id", "number", name=op.f("uq_batch_study_id_number")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "payment",
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("points", sa.Double()),
+        sa.Column("rate", sa.Double(), nullable=False),
+        _reference("payment", "participant_id", "participant"),
+        _reference("payment", "batch_id", "batch"),
+        sa.PrimaryKeyConstraint("participant_id", "batch_id", name=op.f("pk_payment")),
+    )
+
+
+_FIRST_LISTED = """
+FROM participant JOIN recruit ON recruit.participant_id = participant.id
+WHERE participant.study_id = :study_id AND exit = 'finished' AND ended_at <= :at
+  AND finished_nth BETWEEN 200 * :part - 199 AND 200 * :part
+  AND NOT EXISTS (SELECT 1 FROM payment WHERE payment.participant_id = participant.id)
+"""
+
+
+def _infer_batches() -> None:
+    """Each download of a bonus file becomes a batch of those whom it was the first to list."""
+    downloads = _run("""
+        SELECT study_id, at, actor, subject FROM event
+        WHERE action = 'exported' AND subject LIKE 'bonus file, part %' ORDER BY id
+    """)
+    for download in downloads.mappings().all():
+        facts = {**download, "part": int(download["subject"].split()[-1])}
+        if _run(f"SELECT count(*) {_FIRST_LISTED}", **facts).scalar():
+            _add_inferred_batch(facts)
+    op.drop_column("participant", "finished_nth")
+    op.drop_column("study", "finishers")
+
+
+def _add_inferred_batch(download: dict[str, object]) -> None:
+    then = sa.text("""
+        SELECT protocol FROM edition WHERE study_id = :study_id
+          AND (created_at <= :at OR number = 1) ORDER BY number DESC LIMIT 1
+    """).columns(protocol=sa.JSON)
+    rate = op.get_bind().execute(then, download).scalar_one()["bonus_per_point"]
+    add_batch = """
+        INSERT INTO batch (study_id, number, made_at, made_by, inferred)
+        SELECT :study_id, count(*) + 1, :at, :actor, TRUE FROM batch WHERE study_id = :study_id
+        RETURNING id
+    """
+    batch = _run(add_batch, **download).scalar_one()
+    lines = "INSERT INTO payment (participant_id, batch_id, rate) SELECT id, :batch, :rate"
+    _run(lines + _FIRST_LISTED, batch=batch, rate=rate, **download)
+
+
+def _keep_reasons_apart() -> None:
+    """The reasons for decisions on those who are gone are not kept at all."""
+    op.create_table(
+        "reason",
+        sa.Column("event_id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.Integer(), nullable=False, index=True),
+        sa.Column("text", sa.String(), nullable=False),
+        _reference("reason", "event_id", "event"),
+        _reference("reason", "participant_id", "participant"),
+        sa.PrimaryKeyConstraint("event_id", name=op.f("pk_reason")),
+    )
+    decisions = _run("SELECT id, subject FROM event WHERE action IN ('excluded', 'included')")
+    for event, logged in decisions.all():
+        subject, _, reason = logged.partition(": ")
+        _run("UPDATE event SET subject = :subject WHERE id = :id", subject=subject, id=event)
+        keep = "INSERT INTO reason SELECT :event, id, :reason FROM participant WHERE id = :id"
+        _run(keep, event=event, reason=reason, id=int(subject.removeprefix("participant ")))
+
+
+def _name_studies() -> None:
+    """A deleted study's slug is in the event of its deletion."""
+    op.create_table(
+        "studyname",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("slug", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_studyname")),
+    )
+    _run("""
+        INSERT INTO studyname SELECT id, slug FROM study
+        UNION SELECT study_id, substr(subject, 7) FROM event
+        WHERE action = 'deleted' AND subject LIKE 'study %'
     """)
 
 

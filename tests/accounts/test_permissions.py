@@ -89,7 +89,7 @@ def things_to_ask_for(owner):
     guest = owner.join(slug)
     values = {"slug": slug, "picture_id": picture, "participant_id": guest.id, "table": "guesses"}
     values["analysis_id"] = owner.post("/analyses", {"pictures": [picture]})["id"]
-    return values | {"token_id": owner.post("/tokens", {})["id"], "guest": guest}
+    return values | {"token_id": owner.post("/tokens", {})["id"], "batch_number": 1, "guest": guest}
 
 
 def walk(labs, readers, guest, method, path, lowest):

@@ -106,6 +106,7 @@ def test_an_administrator_invites_resets_and_disables(new_user, new_page):
         check_access(guest)
 
     row.get_by_role("button", name="Disable").click()
+    administrator.press("Disable the account")
     expect(row).to_contain_text("disabled")
     administrator.audit()
     guest.reload()

@@ -120,7 +120,8 @@ def test_participants_are_found_excluded_paid_and_exported(user):
     user.sees("0.00", "[data-column=with_excluded]")
     expect(user.fact("Excluded")).to_have_text("1")
     user.visit(f"/studies/{slug}/participants")
-    assert user.download("Bonus file").read_text() == "000123,5.00\n"
+    user.press("Make a batch", "Make the batch")
+    assert user.download("Batch 1").read_text() == "000123,5.00\n"
     page.get_by_role("link", name=f"Participant {guest.id}").click()
     page.wait_for_load_state()
     user.type({"Reason": "A mistake"})

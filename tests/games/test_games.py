@@ -146,9 +146,8 @@ def test_even_bets_cost_four_bits_and_half_on_the_truth_one(lab, on_truth, bound
         assert (guest.verdict["truth"], guest.verdict["points"]) == (truth, 4 - bound)
     assert cell_of(lab, slug)["cross_entropy"]["estimate"] == bound
     assert guest.state["debrief"]["points"] == 5 * (4 - bound)
-    assert (
-        lab.request("GET", f"/studies/{slug}/bonus.csv").text == {4: "", 1: "punter,1.50\n"}[bound]
-    )
+    owed = lab.get(f"/studies/{slug}/bonuses")["owed"]["finished"]["total"]
+    assert owed == {4: "0.00", 1: "1.50"}[bound]
 
 
 def test_a_bet_is_made_once_and_a_changed_one_learns_nothing(lab):

@@ -203,27 +203,6 @@ def test_speed_focus_resuming_and_sweeping_only_raise_flags(lab):
     assert flags == [["fast", "lost focus", "resumed", "script-like order"], []]
 
 
-def test_the_bonus_file_keeps_ids_as_they_are_and_ignores_exclusion(lab, monkeypatch):
-    monkeypatch.setattr("pixelguess.participants.routes.BONUSES_IN_A_FILE", 2)
-    picture = lab.upload()
-    slug, levels = lab.study(pictures=[picture], bonus_per_point=0.07), lab.levels(picture)
-    guests = []
-    for id, first_guesses in {"000123": 5, "12345e23": 1, "none": 0, "last": 3}.items():
-        guests.append(guest := lab.join(slug, external_id=id))
-        for trial in range(5):
-            solve_in(guest, levels, 1 if trial < first_guesses else 2)
-    solve_in(lab.join(slug, external_id="unfinished"), levels, 1)
-    found = lab.post(f"/studies/{slug}/participant-search", {"external_id": "000123"})
-    path = f"/studies/{slug}/participants/{found['participant']}/exclusion"
-    assert lab.request("PUT", path, json={"excluded": True, "reason": "r"}).json()["excluded"]
-    parts = [lab.request("GET", f"/studies/{slug}/bonus.csv?part={n}") for n in (1, 2)]
-    assert [part.text for part in parts] == ["000123,0.35\n12345e23,0.07\n", "last,0.21\n"]
-    assert parts[0].headers["x-parts"] == "2"
-    lab.http.post(guests[0].withdrawal_link)
-    parts = [lab.request("GET", f"/studies/{slug}/bonus.csv?part={n}").text for n in (1, 2)]
-    assert parts == ["12345e23,0.07\n", "last,0.21\n"]
-
-
 def test_summaries_over_pictures_have_a_standard_error(lab):
     slug = lab.study(
         pictures=[lab.upload(), lab.upload()], blocks_per_participant=2, trials_per_block=30

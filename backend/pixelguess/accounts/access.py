@@ -12,13 +12,10 @@ from pixelguess.web.dependencies import Database
 
 SESSION_COOKIE = "pixelguess_session"
 _bearer = HTTPBearer(scheme_name="Researcher", description="An API token", auto_error=False)
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
 
-def signed_in(
-    request: Request,
-    session: Database,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-) -> Account:
+def signed_in(request: Request, session: Database, bearer: Bearer) -> Account:
     if bearer:
         found = credentials.holder(session, bearer.credentials, "token")
     else:

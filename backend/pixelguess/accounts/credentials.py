@@ -3,13 +3,14 @@
 import hashlib
 import secrets
 import time
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlmodel import Session, col, delete, or_, select
 
 from pixelguess.database.tables import Account, Credential
 
 Kind = Literal["token", "session", "link"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 DAY = 86400
 LIFETIMES: dict[Kind, int | None] = {"token": None, "session": 14 * DAY, "link": 7 * DAY}
 
@@ -52,6 +53,7 @@ def revoke(session: Session, secret: str) -> bool:
     return bool(session.exec(delete(Credential).filter_by(digest=digest(secret))).rowcount)
 
 
-def revoke_all(session: Session, account: Account, *kinds: Kind) -> None:
+def revoke_all(session: Session, account: Account, *kinds: Kind, sparing: str = "") -> None:
     held = delete(Credential).filter_by(account_id=account.id)
-    session.exec(held.where(col(Credential.kind).in_(kinds)))
+    others = col(Credential.digest) != digest(sparing)
+    session.exec(held.where(col(Credential.kind).in_(kinds), others))

@@ -62,11 +62,13 @@ def sign_out(request: Request, session: Database) -> Response:
 
 
 def _password_form(request: Request, session: Session, link: str, problem: str = "") -> Response:
+    holder = accounts.link_holder(session, link)
     return render(
         request,
         "accounts/password.html",
         422 if problem else 200,
-        name=accounts.link_holder(session, link).name,
+        name=holder.name,
+        reset=bool(holder.password_hash),
         shortest=accounts.SHORTEST_PASSWORD,
         problem=problem,
     )

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 from sqlmodel import col, select
 
-from pixelguess.accounts import accounts, audit, credentials
-from pixelguess.accounts.access import Administrator, Researcher
+from pixelguess.accounts import accounts, audit
+from pixelguess.accounts.access import Administrator, Bearer, Researcher
 from pixelguess.database.tables import Account, Credential, Event
-from pixelguess.errors import Invalid, NotFound
+from pixelguess.errors import Invalid
 from pixelguess.fields import Line
 from pixelguess.web.dependencies import Database, Id, Page, Paging, site_url
 
@@ -61,13 +61,13 @@ def get_own_account(account: Researcher) -> AccountInfo:
 
 @router.put("/me/password", status_code=204)
 def change_own_password(
-    account: Researcher, session: Database, request: Request, change: PasswordChange
+    account: Researcher, session: Database, request: Request, bearer: Bearer, change: PasswordChange
 ) -> None:
-    """It ends every browser session of the account. Tokens stay."""
+    """It ends the account's sessions, reset links and tokens, except the token that asks."""
     request.app.state.rates.spend(accounts.TRIES_A_MINUTE, "sign-ins", account.name)
     if not accounts.check_password(session, account.name, change.current):
         raise Invalid("The current password is wrong.")
-    accounts.change_password(session, account, change.new)
+    accounts.change_password(session, account, change.new, bearer.credentials if bearer else "")
 
 
 @router.get("/accounts")
@@ -76,19 +76,21 @@ def list_accounts(_: Administrator, session: Database, paging: Paging) -> Page[A
 
 
 @router.post("/accounts", status_code=201)
-def invite(_: Administrator, session: Database, request: Request, new: NewAccount) -> PasswordLink:
+def invite(
+    actor: Administrator, session: Database, request: Request, new: NewAccount
+) -> PasswordLink:
     """Make an account, and give the one-time link with which its holder sets a password."""
-    account = accounts.create(session, new.name, new.administrator)
-    return PasswordLink(link=accounts.password_link(session, account, site_url(request)))
+    link = accounts.invite(session, actor.name, new.name, new.administrator, site_url(request))
+    return PasswordLink(link=link)
 
 
 @router.put("/accounts/{name}")
 def set_rights(
     actor: Administrator, session: Database, name: str, rights: AccountRights
 ) -> AccountInfo:
+    """Disabling an account ends its sessions, links and tokens for good."""
     account = accounts.named(session, name)
-    accounts.change(session, account, rights.administrator, rights.active)
-    audit.record(session, actor, "changed rights", f"account {account.name}: {rights}")
+    accounts.change(session, actor.name, account, rights.administrator, rights.active)
     return AccountInfo.model_validate(account)
 
 
@@ -96,9 +98,8 @@ def set_rights(
 def reset_password(
     actor: Administrator, session: Database, request: Request, name: str
 ) -> PasswordLink:
-    account = accounts.named(session, name)
-    audit.record(session, actor, "made a password link", f"account {account.name}")
-    return PasswordLink(link=accounts.password_link(session, account, site_url(request)))
+    """It replaces earlier links. Using it ends the account's sessions and tokens."""
+    return PasswordLink(link=accounts.reset_link(session, actor.name, name, site_url(request)))
 
 
 @router.get("/tokens")
@@ -109,20 +110,19 @@ def list_tokens(account: Researcher, session: Database, paging: Paging) -> Page[
 
 @router.post("/tokens", status_code=201)
 def create_token(account: Researcher, session: Database, new: NewToken) -> IssuedToken:
-    secret, credential = credentials.issue(session, account, "token", new.label, new.read_only)
+    secret, credential = accounts.create_token(
+        session, account.name, account, new.label, new.read_only
+    )
     return IssuedToken(token=secret, **TokenInfo.model_validate(credential).model_dump())
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(account: Researcher, session: Database, token_id: Id) -> None:
-    credential = session.get(Credential, token_id)
-    if not credential or (credential.account_id, credential.kind) != (account.id, "token"):
-        raise NotFound(f"You have no token {token_id}.")
-    session.delete(credential)
+    accounts.revoke_token(session, account, token_id)
 
 
 @router.get("/events")
 def list_all_events(_: Administrator, session: Database, paging: Paging) -> Page[audit.EventInfo]:
-    """The log of exports, exclusions and deletions, newest first."""
+    """The log of the whole site, newest first."""
     events = select(Event).order_by(col(Event.id).desc())
     return paging.of(session, events, audit.EventInfo.model_validate)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 token = typer.Typer(help="API tokens.", no_args_is_help=True)
 user = typer.Typer(help="Researchers' accounts.", no_args_is_help=True)
 LOCAL_SITE = "http://127.0.0.1:8000"
+ACTOR = "command line"  # in the log; no account can have this name
 
 
 @contextmanager
@@ -32,11 +33,11 @@ def create_token(
     read_only: Annotated[bool, typer.Option("--read-only", help="Allow only GET.")] = False,
 ) -> None:
     """Print a new API token of the first administrator."""
-    from pixelguess.accounts import accounts, credentials
+    from pixelguess.accounts import accounts
 
     with _session() as session:
         administrator = accounts.first_administrator(session)
-        secret, _ = credentials.issue(session, administrator, "token", label, read_only)
+        secret, _ = accounts.create_token(session, ACTOR, administrator, label, read_only)
     print(secret)
 
 
@@ -58,6 +59,12 @@ def passing_token() -> Iterator[str]:
             credentials.revoke(session, secret)
 
 
+def _site() -> str:
+    from pixelguess.settings import Settings
+
+    return (Settings().public_url or LOCAL_SITE).rstrip("/")
+
+
 @user.command("add")
 def add_user(
     name: str, administrator: Annotated[bool, typer.Option("--administrator")] = False
@@ -66,19 +73,17 @@ def add_user(
     from pixelguess.accounts import accounts
 
     with _session() as session:
-        accounts.create(session, name, administrator)
-    reset_password(name)
+        link = accounts.invite(session, ACTOR, name, administrator, _site())
+    print(link)
 
 
 @user.command("reset")
 def reset_password(name: str) -> None:
     """Print a one-time link that sets an account's password."""
     from pixelguess.accounts import accounts
-    from pixelguess.settings import Settings
 
-    site = (Settings().public_url or LOCAL_SITE).rstrip("/")
     with _session() as session:
-        link = accounts.password_link(session, accounts.named(session, name), site)
+        link = accounts.reset_link(session, ACTOR, name, _site())
     print(link)
 
 

@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field, StrictBool, field_validator
 from sqlalchemy import Engine
 from sqlmodel import Session, col, delete, select
 
+from pixelguess.accounts import audit
 from pixelguess.accounts.credentials import digest
 from pixelguess.database.engine import transaction, upsert
-from pixelguess.database.tables import Event, ExitCount, Participant, Recruit, Study, Withdrawn
+from pixelguess.database.tables import ExitCount, Participant, Recruit, Study, Withdrawn
 from pixelguess.errors import Conflict, Invalid, Outdated, Refusal
 from pixelguess.play import assignment, tokens
 from pixelguess.play.run import Run
@@ -77,7 +78,12 @@ def _admit(
         session.connection().execute(lifecycle.UNTOUCH, {"id": found.id})
     runs = _enter(session, admissions.study, [newcomer for newcomer, _ in admissions.newcomers])
     session.add_all(
-        Recruit(participant_id=newcomer.id, study_id=found.id, external_id=external_id)
+        Recruit(
+            participant_id=newcomer.id,
+            study_id=found.id,
+            external_id=external_id,
+            folded_id=external_id.casefold(),
+        )
         for newcomer, external_id in admissions.newcomers
         if external_id
     )
@@ -100,12 +106,11 @@ class _Admissions:
         same_key = select(Participant).where(col(Participant.join_digest).in_(keys))
         self.by_key = {p.join_digest: p for p in session.exec(same_key.filter_by(study_id=row.id))}
         ids = [a.external_id for a in applications if a.external_id and a.external_id.isprintable()]
-        same_id = select(Recruit.external_id, Participant).join(Participant)
-        same_id = same_id.where(Recruit.study_id == row.id, col(Recruit.external_id).in_(ids))
         gone = select(Withdrawn.digest).filter_by(study_id=row.id)
         digests = set(session.exec(gone)) if ids and row.withdrawals else set()
-        self.withdrawn = {id for id in ids if _salted(row, id) in digests}
-        self.by_id: dict[str, Participant] = dict(session.exec(same_id).all()) if ids else {}
+        self.withdrawn = {id for id in ids if _spellings(row, id) & digests}
+        self.by_id = by_recruiter_id(session, row.id, ids) if ids else {}
+        self.newcomers_by_id: dict[str, Participant] = {}
 
     def answer(self, application: Application) -> Participant | Refusal:
         try:
@@ -115,7 +120,8 @@ class _Admissions:
             return refusal
 
     def _returning(self, application: Application) -> Participant | None:
-        by_id = self.by_id.get(application.external_id or "")
+        id = application.external_id or ""
+        by_id = self.by_id.get(id) or self.newcomers_by_id.get(id.casefold())
         return by_id or self.by_key.get(digest(application.join_key))
 
     def _newcomer(self, application: Application) -> Participant:
@@ -131,9 +137,19 @@ class _Admissions:
         self.places -= 1
         self.by_key[newcomer.join_digest] = newcomer
         if application.external_id:
-            self.by_id[application.external_id] = newcomer
+            self.newcomers_by_id[application.external_id.casefold()] = newcomer
         self.newcomers.append((newcomer, application.external_id))
         return newcomer
+
+
+def by_recruiter_id(session: Session, study_id: int, ids: list[str]) -> dict[str, Participant]:
+    """Those of `ids` who have joined, in whatever letter case. The very same spelling wins."""
+    query = select(Recruit, Participant).join(Participant).where(Recruit.study_id == study_id)
+    query = query.where(col(Recruit.folded_id).in_([id.casefold() for id in ids]))
+    rows = session.exec(query.order_by(col(Participant.id).desc())).all()
+    exact = {recruit.external_id: person for recruit, person in rows}
+    folded = {recruit.folded_id: person for recruit, person in rows}
+    return {id: exact.get(id, folded[id.casefold()]) for id in ids if id.casefold() in folded}
 
 
 def _participant(study: LoadedStudy, kind: Kind, join_key: str) -> Participant:
@@ -189,16 +205,21 @@ def _salted(study: Study, external_id: str) -> str:
     return digest(f"{study.id} {study.created_at!r} {external_id}")
 
 
+def _spellings(study: Study, external_id: str) -> set[str]:
+    """The hashes that a withdrawal may have left. Release 0.1.0 hashed the id as it was written."""
+    cases = str, str.casefold, str.lower, str.upper, str.capitalize, str.title
+    return {_salted(study, case(external_id)) for case in cases}
+
+
 def withdraw(session: Session, token: str) -> None:
-    """Delete a run, with its guesses and its recruiter id."""
+    """Delete a run, with its guesses, its recruiter id and what researchers wrote about it."""
     participant, _ = tokens.verify(session, token, "withdraw")
     study = lifecycle.touch(session, participant.study_id)
     if recruit := session.get(Recruit, participant.id):
         # They have seen the answers, so they must not start afresh.
-        session.merge(Withdrawn(study_id=study.id, digest=_salted(study, recruit.external_id)))
+        session.merge(Withdrawn(study_id=study.id, digest=_salted(study, recruit.folded_id)))
     if session.exec(delete(Participant).filter_by(id=participant.id)).rowcount:
         study.withdrawals += 1
-        subject = f"participant {participant.id}"
-        session.add(
-            Event(actor="participant", action="withdrew", subject=subject, study_id=study.id)
+        audit.record_as(
+            session, "participant", "withdrew", f"participant {participant.id}", study.id
         )

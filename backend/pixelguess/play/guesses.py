@@ -115,15 +115,7 @@ RETURNING participant_id, trial, attempt, level, stakes
 _TRIED = """
 SELECT guess.participant_id, guess.level FROM {rows} AS new {guesses} ORDER BY guess.attempt
 """
-_COUNT_FINISHER = text("""
-UPDATE study SET finishers = finishers + 1
-WHERE id = (SELECT study_id FROM recruit WHERE participant_id = :id)
-""")
-_FINISH = text("""
-UPDATE participant SET exit = 'finished', ended_at = :now,
-  finished_nth = (SELECT finishers FROM study WHERE id = study_id)
-WHERE id = :id
-""")
+_FINISH = text("UPDATE participant SET exit = 'finished', ended_at = :now WHERE id = :id")
 
 
 class GuessStore:
@@ -150,7 +142,6 @@ class GuessStore:
             fresh = [item for item in batch if item.key in stored]
             for item in fresh:
                 if item.ends_trial and item.trial.number == item.run.length:
-                    connection.execute(_COUNT_FINISHER, {"id": item.run.participant})
                     connection.execute(_FINISH, {"id": item.run.participant, "now": now})
             tried = self._levels_tried(connection, fresh)
             if not fresh:

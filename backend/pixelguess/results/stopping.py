@@ -2,8 +2,9 @@
 
 from sqlalchemy import Engine
 
+from pixelguess.accounts import audit
 from pixelguess.database.engine import transaction
-from pixelguess.database.tables import Event, Study
+from pixelguess.database.tables import Study
 from pixelguess.results.result_schema import Summary
 from pixelguess.science.bounds.precision import is_precise
 from pixelguess.studies import lifecycle
@@ -26,6 +27,4 @@ def close_if_precise(engine: Engine, study: Study, margin: float, people: Summar
         if (now.status, now.edition) == ("open", study.edition):
             lifecycle.set_status(session, now, "closed")
             subject = f"study {now.slug}, with every cell within ±{margin:g} bit"
-            session.add(
-                Event(actor="pixelguess", action="closed", subject=subject, study_id=now.id)
-            )
+            audit.record_as(session, "pixelguess", "closed", subject, now.id)

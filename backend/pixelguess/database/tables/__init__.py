@@ -1,0 +1,41 @@
+"""Every table. Times are seconds since the Unix epoch."""
+
+from pixelguess.database.tables.accounts import Account, Credential
+from pixelguess.database.tables.derived import BlockColumn, Measurement, Refresh, Result, Tally
+from pixelguess.database.tables.jobs import AnalysedPicture, Analysis, Job, Rehearsal
+from pixelguess.database.tables.log import Event, Reason, StudyName
+from pixelguess.database.tables.payments import Batch, Payment
+from pixelguess.database.tables.pictures import Original, Picture
+from pixelguess.database.tables.runs import Block, ExitCount, Guess, Participant, Recruit, Withdrawn
+from pixelguess.database.tables.studies import Cell, Edition, Member, Study
+
+__all__ = [
+    "Account",
+    "AnalysedPicture",
+    "Analysis",
+    "Batch",
+    "Block",
+    "BlockColumn",
+    "Cell",
+    "Credential",
+    "Edition",
+    "Event",
+    "ExitCount",
+    "Guess",
+    "Job",
+    "Measurement",
+    "Member",
+    "Original",
+    "Participant",
+    "Payment",
+    "Picture",
+    "Reason",
+    "Recruit",
+    "Refresh",
+    "Rehearsal",
+    "Result",
+    "Study",
+    "StudyName",
+    "Tally",
+    "Withdrawn",
+]

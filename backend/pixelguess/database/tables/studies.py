@@ -1,0 +1,55 @@
+"""Studies, their editions, members and cells."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Double,
+)
+from sqlmodel import Field, SQLModel
+
+from pixelguess.database.tables.columns import (
+    FRESH_IDS,
+    now,
+    own_id,
+    part_of,
+)
+
+
+class Study(SQLModel, table=True):
+    """`edition` counts edits. `revision` counts every change that results must follow."""
+
+    __table_args__ = FRESH_IDS
+    id: int = own_id()
+    slug: str = Field(unique=True)
+    status: str = "draft"
+    edition: int = 1
+    revision: int = Field(default=0, sa_type=BigInteger)
+    withdrawals: int = 0
+    created_at: float = now()
+    edited_at: float = now()
+    opened_at: float | None = Field(default=None, sa_type=Double)
+
+
+class Edition(SQLModel, table=True):
+    """A study's protocol after each edit, so that every version of its consent text is kept."""
+
+    study_id: int = part_of("study", key=True)
+    number: int = Field(primary_key=True)
+    protocol: dict[str, Any] = Field(sa_type=JSON)
+    created_at: float = now()
+
+
+class Member(SQLModel, table=True):
+    study_id: int = part_of("study", key=True)
+    account_id: int = part_of("account", key=True)
+    role: str
+
+
+class Cell(SQLModel, table=True):
+    __table_args__ = FRESH_IDS
+    id: int = own_id()
+    study_id: int = part_of("study")
+    picture_id: int = Field(foreign_key="picture.id", index=True)
+    condition: str

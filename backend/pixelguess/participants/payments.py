@@ -1,0 +1,176 @@
+"""Who is owed a bonus, and the batches in which bonuses are paid.
+
+Each point goes into one batch, for good. A finisher is therefore in exactly one, unless they were
+paid after stopping part-way and then came back and earned more.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, col, func, select
+
+from pixelguess.database.tables import Batch, Edition, Participant, Payment, Study
+from pixelguess.errors import Conflict, NotFound
+from pixelguess.participants.recruits import Recruited, recruited
+from pixelguess.studies import lifecycle
+from pixelguess.studies.edition import load
+
+LINES_IN_A_FILE = 200
+NOTHING = Decimal("0.00")
+# Those who are still at work are not paid yet.
+Payable = Literal["finished", "abandoned"]
+
+
+class Sum(BaseModel):
+    people: int
+    total: Decimal
+
+    @classmethod
+    def of(cls, amounts: list[Decimal]) -> "Sum":
+        return cls(people=sum(map(bool, amounts)), total=sum(amounts, NOTHING))
+
+
+class BatchInfo(Sum):
+    number: int
+    made_at: datetime
+    made_by: str
+    inferred: bool = Field(description="A file that was downloaded before batches were recorded")
+
+
+class Bonuses(BaseModel):
+    owed: dict[Payable, Sum] = Field(description="Those in no batch yet, by how far they got")
+    left_out: list[int] = Field(description="The participants whom an owner has left out")
+    batches: list[BatchInfo]
+
+
+@dataclass(frozen=True)
+class Bonus:
+    """One person's. `payments` is by batch number, and `rate` is for the points that are left."""
+
+    person: Recruited
+    rate: float
+    payments: dict[int, Payment]
+
+    @property
+    def batched(self) -> dict[int, Decimal]:
+        amounts = {n: _amount(self._points(it), it.rate) for n, it in self.payments.items()}
+        return {number: amount for number, amount in amounts.items() if amount}
+
+    @property
+    def points_left(self) -> float:
+        return self.person.points - sum(map(self._points, self.payments.values()))
+
+    @property
+    def owed(self) -> Decimal:
+        left_out = self.person.recruit.left_out_of_bonus
+        return NOTHING if left_out else _amount(self.points_left, self.rate)
+
+    def _points(self, payment: Payment) -> float:
+        return self.person.points if payment.points is None else payment.points
+
+
+def _amount(points: float, rate: float) -> Decimal:
+    return max(NOTHING, round(Decimal(str(rate)) * Decimal(points), 2))
+
+
+def bonuses(session: Session, study: Study, *where: Any) -> dict[int, Bonus]:
+    """By participant. `where` holds conditions on `Participant`."""
+    people, rates = recruited(session, load(session, study), *where), _rates(session, study)
+    lines = select(Payment, Batch.number).join(Batch).join_from(Payment, Participant)
+    payments = defaultdict[int, dict[int, Payment]](dict)
+    for payment, number in session.exec(lines.where(Batch.study_id == study.id, *where)):
+        payments[payment.participant_id][number] = payment
+    return {
+        one.participant.id: Bonus(one, rates[one.participant.edition], payments[one.participant.id])
+        for one in people
+    }
+
+
+def _rates(session: Session, study: Study) -> dict[int, float]:
+    """By the edition that someone joined under: its rate, or the present one if it had none."""
+    rate = col(Edition.protocol)["bonus_per_point"].as_float()
+    offered = dict(session.exec(select(Edition.number, rate).filter_by(study_id=study.id)).all())
+    return {number: then or offered[study.edition] for number, then in offered.items()}
+
+
+def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonuses:
+    owed, batched = defaultdict[str, list[Decimal]](list), defaultdict[int, list[Decimal]](list)
+    for bonus in everyone.values():
+        owed[bonus.person.stage].append(bonus.owed)
+        for number, amount in bonus.batched.items():
+            batched[number].append(amount)
+    batches = session.exec(select(Batch).filter_by(study_id=study.id).order_by(col(Batch.number)))
+    return Bonuses(
+        owed={"finished": Sum.of(owed["finished"]), "abandoned": Sum.of(owed["abandoned"])},
+        left_out=[id for id, it in everyone.items() if it.person.recruit.left_out_of_bonus],
+        batches=[_describe(batch, batched[batch.number]) for batch in batches],
+    )
+
+
+def _describe(batch: Batch, amounts: list[Decimal]) -> BatchInfo:
+    return BatchInfo(**batch.model_dump(), **dict(Sum.of(amounts)))
+
+
+def _lock(session: Session, study: Study) -> None:
+    """Take turns with guesses, withdrawals and other owners, but leave the results fresh."""
+    lifecycle.touch(session, study.id)
+    session.connection().execute(lifecycle.UNTOUCH, {"id": study.id})
+
+
+def make_batches(session: Session, study: Study, stage: Payable, by: str) -> list[BatchInfo]:
+    """As many as it takes to hold everyone at this stage who is owed."""
+    _lock(session, study)
+    owed = [it for it in bonuses(session, study).values() if it.person.stage == stage and it.owed]
+    if not owed:
+        who = "has finished" if stage == "finished" else "stopped part-way"
+        raise Conflict(f"Nobody who {who} is owed a bonus that is not in a batch already.")
+    starts = range(0, len(owed), LINES_IN_A_FILE)
+    return [_add_batch(session, study, owed[at : at + LINES_IN_A_FILE], by) for at in starts]
+
+
+def _add_batch(session: Session, study: Study, owed: list[Bonus], by: str) -> BatchInfo:
+    earlier = session.exec(select(func.count()).where(Batch.study_id == study.id)).one()
+    session.add(batch := Batch(study_id=study.id, number=earlier + 1, made_by=by))
+    session.flush()
+    session.add_all(
+        Payment(
+            participant_id=bonus.person.participant.id,
+            batch_id=batch.id,
+            points=bonus.points_left,
+            rate=bonus.rate,
+        )
+        for bonus in owed
+    )
+    return _describe(batch, [bonus.owed for bonus in owed])
+
+
+def batch_file(session: Session, study: Study, number: int) -> str:
+    """Prolific's format: `id,amount` lines with no header."""
+    batch = session.exec(select(Batch).filter_by(study_id=study.id, number=number)).first()
+    if not batch:
+        raise NotFound(f"This study has no batch {number}.")
+    members = select(Payment.participant_id).filter_by(batch_id=batch.id).correlate(None)
+    return "".join(
+        f"{bonus.person.recruit.external_id},{amount}\n"
+        for bonus in bonuses(session, study, col(Participant.id).in_(members)).values()
+        if (amount := bonus.batched.get(number))
+    )
+
+
+def leave_out(session: Session, study: Study, participant_id: int, left_out: bool) -> Participant:
+    """Keep someone out of the batches to come, or put them back."""
+    _lock(session, study)
+    bonus = bonuses(session, study, Participant.id == participant_id).get(participant_id)
+    if not bonus:
+        raise NotFound(f"This study has no participant {participant_id} with a recruiter id.")
+    if left_out and bonus.batched:
+        raise Conflict(
+            f"They are in batch {max(bonus.batched)} already, and a batch never changes. "
+            "Delete their line from its file before you pay it."
+        )
+    bonus.person.recruit.left_out_of_bonus = left_out
+    return bonus.person.participant
