@@ -6,13 +6,6 @@ from tests.support.lab import API, Lab
 PASSWORD = "a long password"
 
 
-@pytest.fixture
-def own(new_lab):
-    with new_lab() as lab:
-        lab.http.follow_redirects = False
-        yield lab
-
-
 def sign_in(lab, name, password=PASSWORD, query=""):
     return lab.http.post(f"/sign-in{query}", data={"name": name, "password": password})
 

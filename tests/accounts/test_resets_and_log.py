@@ -1,17 +1,9 @@
-import pytest
 from typer.testing import CliRunner
 
 from pixelguess.cli import app
 from tests.support.lab import API, Lab
 
 PASSWORD = "a long password"
-
-
-@pytest.fixture
-def own(new_lab):
-    with new_lab() as lab:
-        lab.http.follow_redirects = False
-        yield lab
 
 
 def works(lab):
