@@ -25,7 +25,7 @@ def study_of(pictures=4, **design):
 )
 def test_catch_trials_come_on_top_of_every_blocks_trials(trials, blocks, catch, seed, first):
     study = study_of(trials_per_block=trials, blocks_per_participant=blocks, catch_trials=catch)
-    run = Run(study, 1, seed, plan_run(study, Counter(), {}), catch_first=first)
+    run = Run(study, 1, seed, plan_run(study, Counter(), {}, Counter()), catch_first=first)
     played = [run.trial(number) for number in range(1, run.length + 1)]
     scored = [(trial.block, trial.index) for trial in played if trial.index is not None]
     assert scored == [(block, i) for block in range(1, blocks + 1) for i in range(trials)]
@@ -49,6 +49,6 @@ def test_cells_stay_level(pictures, conditions, blocks, nested):
     )
     usable = Counter(dict.fromkeys(study.cells, 0))
     for _ in range(40):
-        cells = [study.cells[id] for id, _ in plan_run(study, usable, {})]
+        cells = [study.cells[id] for id, _ in plan_run(study, usable, {}, Counter())]
         assert nested or len({cell.picture for cell in cells}) == len(cells)
         assert max(usable.values()) - min(usable.values()) <= 2

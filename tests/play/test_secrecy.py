@@ -65,7 +65,7 @@ def test_no_state_depends_on_a_present_or_later_target(game, data, bits, seed):
         study.check()
     except Invalid:
         assume(False)
-    cells = [cell for cell, _ in assignment.plan_run(study, Counter(), {})]
+    cells = [cell for cell, _ in assignment.plan_run(study, Counter(), {}, Counter())]
     plan = [(cell, bytes([study.cells[cell].picture.id]) + seed.to_bytes(5)) for cell in cells]
     run = Run(study, 1, b"run", plan)
     met = {(block.cell.picture, target) for block in run.blocks for target in block.targets}

@@ -1,21 +1,19 @@
 """Who holds a place in a study, and which cells the next participant gets."""
 
 import math
-import random
 import secrets
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, insert, select
 
-from pixelguess.database.tables import Block, Guess, Participant, Tally
+from pixelguess.database.tables import Block, Cell, Guess, Participant, Tally
+from pixelguess.play.balancing import Orders, choose_cells
 from pixelguess.play.run import Run
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
-T = TypeVar("T")
 # A panel shares a seed. By cell, that seed once for each free seat, with the fullest panel last.
 Seats = dict[int, list[bytes]]
 
@@ -64,8 +62,9 @@ def assign(session: Session, study: LoadedStudy, participants: Sequence[Particip
     """Give their blocks to participants of one kind. The caller holds the study's lock."""
     usable = usable_blocks(session, study, participants[0].kind)
     seats = _free_seats(session, study, participants[0].kind)
+    orders = _orders(session, study, participants[0].kind)
     runs = [
-        Run(study, one.id, one.seed, plan_run(study, usable, seats), one.catch_first)
+        Run(study, one.id, one.seed, plan_run(study, usable, seats, orders), one.catch_first)
         for one in participants
     ]
     blocks = [
@@ -75,6 +74,15 @@ def assign(session: Session, study: LoadedStudy, participants: Sequence[Particip
     ]
     session.connection().execute(insert(Block), blocks)
     return runs
+
+
+def _orders(session: Session, study: LoadedStudy, kind: str) -> Orders:
+    if min(study.protocol.blocks_per_participant, len(study.protocol.conditions)) == 1:
+        return Counter()
+    place = col(Cell.condition), col(Block.number)
+    blocks = select(*place, func.count()).select_from(Block).join(Participant).outerjoin(Tally)
+    blocks = blocks.join(Cell, col(Cell.id) == Block.cell_id).where(holds_place(study, kind))
+    return Counter({(name, n): count for name, n, count in session.exec(blocks.group_by(*place))})
 
 
 def _free_seats(session: Session, study: LoadedStudy, kind: str) -> Seats:
@@ -90,10 +98,13 @@ def _free_seats(session: Session, study: LoadedStudy, kind: str) -> Seats:
     return seats
 
 
-def plan_run(study: LoadedStudy, usable: Counter[int], seats: Seats) -> list[tuple[int, bytes]]:
-    """One run's cell ids and seeds, in the order of play. It adds to `usable` and takes `seats`."""
-    cells = _choose_cells(study, usable)
+def plan_run(
+    study: LoadedStudy, usable: Counter[int], seats: Seats, orders: Orders
+) -> list[tuple[int, bytes]]:
+    """One run's cell ids and seeds, in the order of play. It adds to the counts and takes seats."""
+    cells = choose_cells(study, usable, orders)
     usable.update(cell.id for cell in cells)
+    orders.update((cell.condition.name, number) for number, cell in enumerate(cells, 1))
     # Blocks on one picture share a seed, which nests their masks.
     seeds = {cell.picture: _take_seat(cell, seats) for cell in cells}
     return [(cell.id, seeds[cell.picture]) for cell in cells]
@@ -104,25 +115,3 @@ def _take_seat(cell: StudyCell, seats: Seats) -> bytes:
     if not free:
         free += [secrets.token_bytes(16)] * cell.condition.panel
     return free.pop()
-
-
-def _choose_cells(study: LoadedStudy, usable: Counter[int]) -> list[StudyCell]:
-    """The cells with the fewest usable blocks, a scene at a time, in the order of play."""
-
-    def neediest(cells: list[StudyCell], count: int) -> list[StudyCell]:
-        return (sorted(_shuffled(cells), key=lambda cell: usable[cell.id]) * count)[:count]
-
-    visits: list[list[StudyCell]] = []
-    unmet = list(study.pictures)
-    while left := study.protocol.blocks_per_participant - sum(map(len, visits)):
-        count = min(left, study.blocks_per_picture)
-        options = [neediest(study.pictures[picture], count) for picture in _shuffled(unmet)]
-        chosen = min(options, key=lambda cells: sum(usable[cell.id] for cell in cells))
-        # Most deleted first, so that no later target is ever shown.
-        visits.append(sorted(_shuffled(chosen), key=lambda cell: -cell.condition.deleted))
-        unmet = [p for p in unmet if study.scenes[p] != study.scenes[chosen[0].picture]]
-    return [cell for visit in _shuffled(visits) for cell in visit]
-
-
-def _shuffled(items: list[T]) -> list[T]:
-    return random.sample(items, len(items))
