@@ -1,8 +1,21 @@
 """The ways a request is refused. The message names the cause and is safe to show."""
 
+from collections.abc import Mapping
+from typing import Self
+
 
 class Refusal(Exception):
+    """`fields` gives the plain words that a form puts beside each field at fault, by its path."""
+
     status = 400
+
+    def __init__(self, detail: str = "", fields: Mapping[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.fields = fields or {}
+
+    @classmethod
+    def about(cls, field: str, detail: str) -> Self:
+        return cls(detail, {field: detail})
 
 
 class NotSignedIn(Refusal):

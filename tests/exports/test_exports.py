@@ -170,7 +170,7 @@ def test_a_table_whose_study_is_deleted_midway_does_not_end_as_if_whole(lab, mon
 def test_exports_are_logged(lab):
     slug = lab.study()
     assert lab.table(slug, "guesses") == []
-    [event] = lab.get(f"/studies/{slug}/events")["items"]
+    [event, _opened] = lab.get(f"/studies/{slug}/events")["items"]
     assert (event["actor"], event["action"], event["subject"]) == (
         "admin",
         "exported",

@@ -132,26 +132,17 @@ def test_an_id_that_is_not_one_is_refused_in_plain_words(lab, bad):
     assert consented(lab, slug) == 0
 
 
-@pytest.mark.parametrize(
-    ("kind", "parameter", "link_ends"),
-    [
-        ("prolific", "PROLIFIC_PID", "?PROLIFIC_PID={{%PROLIFIC_PID%}}"),
-        ("connect", "participantId", ""),
-    ],
-)
-def test_recruiters_have_their_own_parameter_and_a_code_for_each_exit(
-    lab, kind, parameter, link_ends
-):
-    study = lab.get(f"/studies/{lab.study(recruiter={'kind': kind})}")
-    assert study["link"].endswith(f"/s/{study['slug']}{link_ends}")
+def test_prolific_has_its_own_parameter_and_a_code_for_each_exit(lab):
+    study = lab.get(f"/studies/{lab.study(recruiter={'kind': 'prolific'})}")
+    assert study["link"].endswith(f"/s/{study['slug']}" + "?PROLIFIC_PID={{%PROLIFIC_PID%}}")
     codes = {name: way["code"] for name, way in study["recruiter"]["exits"].items()}
     assert len(set(codes.values())) == 6
-    page = lab.http.get(f"/s/{study['slug']}", params={parameter: "someone"}).text
+    page = lab.http.get(f"/s/{study['slug']}", params={"PROLIFIC_PID": "someone"}).text
     assert {name for name, code in codes.items() if code not in page} == {"finished", "practice"}
     guest = lab.join(study["slug"], external_id="someone")
     guest.finish()
     prolific = f"https://app.prolific.com/submissions/complete?cc={codes['finished']}"
-    assert guest.state["exit"]["link"] == (prolific if kind == "prolific" else None)
+    assert guest.state["exit"]["link"] == prolific
 
 
 def test_300_arrivals_from_one_address_fill_the_quota_exactly_and_evenly(lab):

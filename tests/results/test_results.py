@@ -179,7 +179,7 @@ def test_a_careless_player_and_a_cheat_are_excluded_by_default_and_still_paid(la
     lab.request("DELETE", path)
     assert lab.results(slug)["cells"] == [cell]
     actions = [event["action"] for event in lab.get(f"/studies/{slug}/events")["items"]]
-    assert actions == ["left to the rules", "included"]
+    assert actions == ["left to the rules", "included", "opened"]
 
 
 def test_someone_careless_who_leaves_early_is_judged_on_the_catch_trials_met(lab):

@@ -27,7 +27,7 @@ def patch(lab, slug, **changes):
         ({"slug": "Not/A Slug"}, "slug"),
         ({"title": "a\0b"}, "title"),
         ({"texts": {"concent": "x"}}, "concent"),
-        ({"recruiter": {"kind": "sona"}}, "credit link"),
+        ({"texts": {"consent": " \n"}}, "consent form must not be empty"),
         ({"recruiter": {"exits": {"finished": {"link": "javascript:alert(1)"}}}}, "link"),
         ({"recruiter": {"exits": {"finished": {"code": "A"}, "full": {"code": "A"}}}}, "share"),
     ],
@@ -63,7 +63,9 @@ def test_every_interior_pixel_can_be_a_target(lab):
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_makes_a_playable_study_in_one_step(lab, name):
-    body = {"slug": f"from-{name}", "title": "T", "pictures": [lab.upload()]}
+    body = {"slug": f"from-{name}", "title": "T"}
+    blocks = TEMPLATES[name].design.get("blocks_per_participant", 1)
+    body["pictures"] = [lab.upload() for _ in range(blocks)]
     slug = lab.post(f"/templates/{name}/studies", body)["slug"]
     lab.post(f"/studies/{slug}/open")
     guest = lab.join(slug)
@@ -119,8 +121,7 @@ def test_a_study_is_cloned_and_saved_to_a_file_that_loads(lab):
     assert lab.post(f"/studies/{slug}/clone", {"slug": f"{slug}-copy"})["status"] == "draft"
     loaded, copy = (lab.get(f"/studies/{slug}-{end}/protocol.json") for end in ("loaded", "copy"))
     assert loaded == saved | {"slug": f"{slug}-loaded"}
-    assert copy == saved | {"slug": f"{slug}-copy", "recruiter": copy["recruiter"]}
-    assert copy["recruiter"]["exits"]["finished"] != saved["recruiter"]["exits"]["finished"]
+    assert copy == saved | {"slug": f"{slug}-copy"}
 
 
 def test_a_renamed_picture_has_its_new_name_in_its_studies(lab):

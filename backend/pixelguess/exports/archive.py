@@ -13,17 +13,19 @@ from imagecodecs import png_encode
 from pydantic_core import to_json
 from sqlmodel import Session, col, select
 
-from pixelguess.database.tables import Edition, Participant, Picture, Study
+from pixelguess.database.tables import Participant, Picture, Study
 from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
 from pixelguess.results.loading import current_trials
 from pixelguess.results.refresh import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
-from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.history import PastEdition, editions
 
 FORMAT = 2
 CHECKSUMS = "SHA256SUMS"
+# Archives get published, and the codes and links are what recruiters pay on.
+_EXITS = {"recruiter": {"exits"}}
 File = tuple[str, Iterable[str | bytes]]
 
 
@@ -35,7 +37,7 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
     """`session` has to be a snapshot, so that all the files agree."""
     checksums = []
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, pieces in _files(session, load(session, row)):
+        for path, pieces in _files(session, load(session, row), editions(session, row)):
             checksum = hashlib.sha256()
             with archive.open(path, "w", force_zip64=True) as file:
                 for piece in pieces:
@@ -46,7 +48,7 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
         archive.writestr(CHECKSUMS, "".join(checksums))
 
 
-def _files(session: Session, study: LoadedStudy) -> Iterator[File]:
+def _files(session: Session, study: LoadedStudy, history: list[PastEdition]) -> Iterator[File]:
     def table(name: str, body: Iterable[str]) -> File:
         return table_path(study.protocol.slug, name), chain([csv_text.header(name)], body)
 
@@ -55,10 +57,9 @@ def _files(session: Session, study: LoadedStudy) -> Iterator[File]:
         "data_dictionary.csv",
         [csv_text.lines([("column", "meaning"), *columns.dictionary().items()])],
     )
-    # Archives get published, and the codes and links are what recruiters pay on.
-    without_exits = {"recruiter": {"exits"}}
-    yield "protocol.json", [study.protocol.model_dump_json(indent=2, exclude=without_exits)]
-    for name, text in _consent_texts(session, study).items():
+    yield "protocol.json", [study.protocol.model_dump_json(indent=2, exclude=_EXITS)]
+    yield "editions.json", [to_json(list(map(_edition, history)), indent=2)]
+    for name, text in _consent_texts(session, study, history).items():
         yield f"consent/{name}.md", [text]
     for picture in study.pictures:
         yield f"pictures/{picture.id}.png", [to_png(picture.levels, picture.bits)]
@@ -94,13 +95,25 @@ def _description(study: LoadedStudy) -> dict[str, Any]:
     }
 
 
-def _consent_texts(session: Session, study: LoadedStudy) -> dict[str, str]:
+def _edition(edition: PastEdition) -> dict[str, Any]:
+    return {
+        "edition": edition.number,
+        "made_at": edition.made_at,
+        "after_opening": edition.after_opening,
+        "changes": list(map(str, edition.changes)),
+        "participants": edition.participants,
+        "protocol": edition.protocol.model_dump(exclude=_EXITS),
+    }
+
+
+def _consent_texts(
+    session: Session, study: LoadedStudy, history: list[PastEdition]
+) -> dict[str, str]:
     """Every version that a participant agreed to."""
     agreed = select(Participant.consent_version).filter_by(study_id=study.id).distinct()
     versions = set(session.exec(agreed))
-    protocols = session.exec(select(Edition.protocol).filter_by(study_id=study.id))
-    editions = [LoadedStudy(study.id, Protocol.stored(dict(p)), {}).texts for p in protocols]
-    return {t.consent_version: t.text("consent") for t in editions if t.consent_version in versions}
+    texts = [LoadedStudy(study.id, edition.protocol, {}).texts for edition in history]
+    return {t.consent_version: t.text("consent") for t in texts if t.consent_version in versions}
 
 
 def _picture_rows(session: Session, study: LoadedStudy) -> Iterator[dict[str, Any]]:

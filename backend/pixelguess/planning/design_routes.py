@@ -12,7 +12,9 @@ from pixelguess.pictures.access import ViewedPicture
 from pixelguess.pictures.preparing import to_png
 from pixelguess.pictures.routes import Png
 from pixelguess.studies import lifecycle
+from pixelguess.studies.access import study_owner, viewable
 from pixelguess.studies.edition import StudyCell, StudyPicture
+from pixelguess.studies.objections import Strict
 from pixelguess.studies.protocol import Protocol
 from pixelguess.web.dependencies import Database
 
@@ -31,9 +33,18 @@ class Sample(Condition):
 
 
 @router.post("/design-checks")
-def check_design(account: Researcher, session: Database, protocol: Protocol) -> DesignFacts:
+def check_design(
+    account: Researcher,
+    session: Database,
+    protocol: Protocol,
+    strict: Strict = False,
+    replacing: Annotated[str | None, Query(description="The slug of a study being edited")] = None,
+) -> DesignFacts:
     """Say why a protocol could not be played, or what it amounts to. Nothing is stored."""
-    study = lifecycle.checked(session, account, protocol)
+    row = (
+        study_owner(account, session, viewable(account, session, replacing)) if replacing else None
+    )
+    study = lifecycle.checked(session, account, protocol, strict, row)
     return DesignFacts(
         cells=len(study.cells),
         trials=protocol.trials,

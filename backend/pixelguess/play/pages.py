@@ -1,18 +1,19 @@
 """The pages that participants open. Fetching one stores nothing."""
 
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2.utils import htmlsafe_json_dumps
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
-from pixelguess.database.tables import Study
+from pixelguess.database.tables import Participant, Recruit, Study
 from pixelguess.errors import Invalid, NotSignedIn
 from pixelguess.play import tokens
 from pixelguess.studies.edition import LoadedStudy, load
-from pixelguess.studies.recruiting import PageExit
+from pixelguess.studies.recruiting import PageExit, Recruiter
 from pixelguess.studies.texts import Texts
 from pixelguess.web.dependencies import PUBLIC, in_transaction
 from pixelguess.web.refusals import API
@@ -71,6 +72,33 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
     return before, config, after
 
 
+def _came_by(session: Session, study: LoadedStudy, edition: int, external_id: str | None) -> bool:
+    runs = select(Participant.id).filter_by(study_id=study.id, kind="person", edition=edition)
+    runs = runs.outerjoin(Recruit).where(Recruit.external_id == external_id)
+    # Only their browser knows whose an open link is, so it works while any such run is unfinished.
+    runs = runs if external_id else runs.where(col(Participant.exit).is_(None))
+    return session.exec(runs.limit(1)).first() is not None
+
+
+def _id_in_link(request: Request, recruiter: Recruiter) -> str | None:
+    external_id = request.query_params.get(name) if (name := recruiter.id_parameter) else None
+    recruiter.check_id(external_id)
+    return external_id
+
+
+async def _visitor(request: Request, study: LoadedStudy) -> tuple[Recruiter, str | None]:
+    """Their recruiter and id. Whoever joined before the recruiter changed keeps their link."""
+    present = study.protocol.recruiter
+    for edition, former in study.former_recruiters.items():
+        with suppress(Invalid):
+            external_id = _id_in_link(request, former)
+            theirs = external_id or present.id_parameter not in request.query_params
+            came = partial(_came_by, study=study, edition=edition, external_id=external_id)
+            if theirs and await in_transaction(request, came):
+                return former, external_id
+    return present, _id_in_link(request, present)
+
+
 @router.get("/s/{slug}")
 async def task_page(request: Request, slug: str, preview: str | None = None) -> Response:
     if preview:
@@ -80,10 +108,9 @@ async def task_page(request: Request, slug: str, preview: str | None = None) -> 
     if study is None:
         return _notice(request, None, "not_found", 404)
     recruiter, external_id = study.protocol.recruiter, None
-    if recruiter.id_parameter and not preview:
-        external_id = request.query_params.get(recruiter.id_parameter)
+    if not preview:
         try:
-            recruiter.check_id(external_id)
+            recruiter, external_id = await _visitor(request, study)
         except Invalid:
             return _notice(request, study, "bad_link", 400)
     before, config, after = _shell(request.app.state.settings.root_path, study, bool(preview))

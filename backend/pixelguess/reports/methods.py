@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pixelguess.games import BOARDS, descriptions
 from pixelguess.participants.counts import Progress
 from pixelguess.pictures.library import PictureInfo
+from pixelguess.reports import amendments
 from pixelguess.reports.tables import predictor_names
 from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
@@ -19,6 +20,7 @@ from pixelguess.science.players import cheating
 from pixelguess.science.players.attention import CATCH_PASS, failures_to_exclude
 from pixelguess.science.predictors import MODEL, PREDICTORS
 from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.history import PastEdition
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import counted, guessers, listed, were
 
@@ -45,19 +47,22 @@ def describe(
     progress: Progress,
     results: Results,
     spread_out: int = 0,
+    history: Sequence[PastEdition] = (),
 ) -> str:
-    """`spread_out` counts the runs whose catch trials did not come first."""
-    design, played = study.protocol, descriptions.played(study.protocol.conditions)
+    """`spread_out` counts the runs from release 0.1.0, whose catch trials did not come first."""
+    design = amendments.planned(history) if history else study.protocol
+    played = descriptions.played(design.conditions)
     paragraphs = [
         [*_participants(design, progress, results)],
         [*_pictures(pictures), *_display(design, results.simulated)],
         [*_task(design)],
-        [*_blocks(study), *_quality(design, spread_out), *_stopping(design)],
+        [*_blocks(study, spread_out), *_quality(design, spread_out), *_stopping(design)],
+        [*amendments.sentences(history)],
         [*_bounds(), *_assisted(), *(game.bound for game in played), *_panels(design)],
         [*_intervals(design, results), *_predictors(design, results)],
         [*(game.scope for game in played), *_sweep(results), _software()],
     ]
-    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs)
+    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
 
 
 def references(design: Protocol) -> list[str]:
@@ -208,7 +213,7 @@ def _has_panels(design: Protocol) -> bool:
     return any(condition.panel > 1 for condition in design.conditions)
 
 
-def _blocks(study: LoadedStudy) -> Sentences:
+def _blocks(study: LoadedStudy, early_runs: int) -> Sentences:
     blocks = counted(study.protocol.blocks_per_participant, "block")
     yield f"A run had {blocks} of {counted(study.protocol.trials_per_block, 'trial')}."
     if len(study.cells) > 1:
@@ -217,6 +222,14 @@ def _blocks(study: LoadedStudy) -> Sentences:
     if study.blocks_per_picture > 1:
         yield f"A participant met a picture in up to {study.blocks_per_picture} blocks, most"
         yield "deleted first and with nested masks, so that no later target was ever shown."
+        if len({condition.deleted for condition in study.protocol.conditions}) > 1:
+            yield "The fraction deleted is therefore confounded with order: practice or fatigue"
+            yield "may account for differences between conditions."
+    elif min(study.protocol.blocks_per_participant, len(study.protocol.conditions)) > 1:
+        others = f", except in {counted(early_runs, 'early run')}, where both were left to chance"
+        yield "Each of a participant’s blocks had a different picture. Conditions were spread"
+        yield "evenly over those blocks, and their order was counterbalanced across"
+        yield f"participants{others * bool(early_runs)}."
 
 
 def _quality(design: Protocol, spread_out: int) -> Sentences:

@@ -1,14 +1,16 @@
 """Who may see or change a study. To anyone else it does not exist."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from fastapi import Depends
 from sqlalchemy import ColumnElement, true
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, col, select
 
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Member, Study
-from pixelguess.errors import Forbidden
+from pixelguess.errors import Forbidden, Refusal
 from pixelguess.studies import lifecycle
 from pixelguess.web.dependencies import Database
 
@@ -27,14 +29,27 @@ def visible_to(account: Account) -> ColumnElement[bool]:
     return true() if account.administrator else col(Study.id).in_(joined)
 
 
-def study_viewer(account: Researcher, session: Database, slug: str) -> Study:
+def viewable(account: Researcher, session: Database, slug: str) -> Study:
     study = lifecycle.find(session, slug)
     if not study or not role_in(session, account, study):
         raise lifecycle.no_such_study(slug)
     return study
 
 
-ViewedStudy = Annotated[Study, Depends(study_viewer)]
+def study_viewer(account: Researcher, session: Database, slug: str) -> Iterator[Study]:
+    """A request that is reading a study as it is deleted fails for want of its rows."""
+    study = viewable(account, session, slug)
+    try:
+        yield study
+    except (Refusal, DBAPIError):
+        raise
+    except Exception as error:
+        if session.is_active and not lifecycle.find(session, slug):
+            raise lifecycle.no_such_study(slug) from error
+        raise
+
+
+ViewedStudy = Annotated[Study, Depends(study_viewer, scope="function")]
 
 
 def study_owner(account: Researcher, session: Database, study: ViewedStudy) -> Study:

@@ -3,19 +3,20 @@
 import math
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from cachetools import LRUCache, cached
 from sqlmodel import Session, col, select
 
-from pixelguess.database.tables import Cell, Edition, Picture, Study
+from pixelguess.database.tables import Cell, Edition, Participant, Picture, Study
 from pixelguess.errors import Invalid
 from pixelguess.games import BOARDS, MOVES, Board, Move
 from pixelguess.games.board import Grid
 from pixelguess.games.condition import Condition
 from pixelguess.pictures.library import greys_of, levels_of, origin_of
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.recruiting import Recruiter
 from pixelguess.studies.texts import Texts
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
@@ -57,6 +58,11 @@ class LoadedStudy:
     protocol: Protocol
     cells: dict[int, StudyCell]
     edition: int = 1
+    # By edition, for those who joined through a recruiter that the study no longer has.
+    former_recruiters: dict[int, Recruiter] = field(default_factory=dict)
+
+    def recruiter_of(self, participant: Participant) -> Recruiter:
+        return self.former_recruiters.get(participant.edition, self.protocol.recruiter)
 
     @cached_property
     def pictures(self) -> dict[StudyPicture, list[StudyCell]]:
@@ -157,6 +163,22 @@ def protocol_of(session: Session, study: Study) -> Protocol:
     return Protocol.stored(session.get_one(Edition, (study.id, study.edition)).protocol)
 
 
+def _former_recruiters(session: Session, study: Study) -> dict[int, Recruiter]:
+    """Each as it last stood, so that a code that was put right reaches those who came before."""
+    rows = select(Edition).filter_by(study_id=study.id).where(Edition.number <= study.edition)
+    recruiters = {
+        row.number: Protocol.stored(row.protocol).recruiter
+        for row in session.exec(rows.order_by(col(Edition.number)))
+    }
+    latest = {recruiter.way_in: recruiter for recruiter in recruiters.values()}
+    joined = select(Participant.edition).filter_by(study_id=study.id, kind="person").distinct()
+    return {
+        number: latest[recruiters[number].way_in]
+        for number in session.exec(joined)
+        if number in recruiters and recruiters[number].way_in != recruiters[study.edition].way_in
+    }
+
+
 def _bytes_held(study: LoadedStudy) -> int:
     return 2**20 + sum(picture.levels.nbytes + picture.greys.nbytes for picture in study.pictures)
 
@@ -174,4 +196,5 @@ def load(session: Session, study: Study) -> LoadedStudy:
     assembled = assemble(
         study.id, protocol, [pictures[id] for id in protocol.pictures], list(cells)
     )
-    return replace(assembled, edition=study.edition)
+    former = _former_recruiters(session, study)
+    return replace(assembled, edition=study.edition, former_recruiters=former)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlmodel import Session, col, select
 
-from pixelguess.database.tables import Account, Picture
+from pixelguess.database.tables import Account, Edition, Picture
 from pixelguess.errors import Invalid
 from pixelguess.pictures import library
 from pixelguess.studies.protocol import Protocol
@@ -31,6 +31,15 @@ def localised(session: Session, account: Account, file: StudyFile) -> Protocol:
         unused = sorted(found, key=lambda row: row[0] not in file.pictures)
         fields["pictures"] = [_take(unused, it, place) for place, it in enumerate(checksums, 1)]
     return Protocol.model_validate(fields)
+
+
+def copies_a_code(session: Session, file: StudyFile) -> bool:
+    """Files saved by release 0.1.0 hold their study's codes."""
+    finished = file.recruiter.exits.get("finished")
+    if not (file.picture_checksums and finished and finished.code):
+        return False
+    code = col(Edition.protocol)["recruiter", "exits", "finished", "code"].as_string()
+    return session.exec(select(Edition.number).where(code == finished.code)).first() is not None
 
 
 def _take(unused: list[tuple[int, str]], checksum: str, place: int) -> int:

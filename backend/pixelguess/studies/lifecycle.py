@@ -6,12 +6,14 @@ from typing import Literal
 
 from sqlmodel import Session, col, delete, select, text
 
+from pixelguess.accounts import audit
 from pixelguess.database.tables import Account, Cell, Edition, Member, Participant, Result, Study
-from pixelguess.errors import Conflict, Invalid, NotFound
+from pixelguess.errors import Conflict, Invalid, NotFound, Outdated
 from pixelguess.pictures import library
-from pixelguess.studies import texts
-from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble, protocol_of
+from pixelguess.studies import changes, objections, texts
+from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble, load
 from pixelguess.studies.protocol import SLUG, Design, Protocol
+from pixelguess.wording import listed
 
 Status = Literal["draft", "open", "paused", "closed"]
 _REACHED_FROM = {"open": {"draft", "paused"}, "paused": {"open"}, "closed": {"open", "paused"}}
@@ -41,9 +43,16 @@ def touch(session: Session, study_id: int) -> Study:
     raise NotFound("The study has been deleted.")
 
 
-def checked(session: Session, account: Account, protocol: Protocol) -> LoadedStudy:
-    """The study that a protocol would give, if it can be played."""
-    protocol.recruiter.complete()
+def checked(
+    session: Session,
+    account: Account,
+    protocol: Protocol,
+    strict: bool = False,
+    replacing: Study | None = None,
+) -> LoadedStudy:
+    """The study that a protocol would give, if it can be played and nothing speaks against it."""
+    before = load(session, replacing) if replacing else None
+    protocol.recruiter.complete(before.protocol.recruiter if before else None)
     protocol.recruiter.check()
     try:
         # Were a viewer to put pictures in a study of their own, they could show them to anyone.
@@ -53,13 +62,14 @@ def checked(session: Session, account: Account, protocol: Protocol) -> LoadedStu
             f"{error} A study takes your own pictures, or those of a study you own."
         ) from error
     study = assemble(0, protocol, list(map(StudyPicture.of, pictures)))
+    objections.refuse(study, before, strict, live=bool(replacing and replacing.opened_at))
     study.check()
     return study
 
 
-def create(session: Session, owner: Account, protocol: Protocol) -> Study:
+def create(session: Session, owner: Account, protocol: Protocol, strict: bool = False) -> Study:
     _require_free(session, protocol.slug)
-    checked(session, owner, protocol)
+    checked(session, owner, protocol, strict)
     study = Study(slug=protocol.slug)
     session.add(study)
     session.flush()
@@ -69,26 +79,55 @@ def create(session: Session, owner: Account, protocol: Protocol) -> Study:
     return study
 
 
-def edit(session: Session, account: Account, study: Study, protocol: Protocol) -> None:
-    touch(session, study.id)
-    before = protocol_of(session, study)
+def edit(
+    session: Session, account: Account, study: Study, protocol: Protocol, strict: bool = False
+) -> None:
+    """Make and log a new edition, unless nothing changes."""
+    before = load(session, touch(session, study.id)).protocol
     protocol.recruiter.complete(before.recruiter)
-    changed = [key for key in Design.model_fields if getattr(before, key) != getattr(protocol, key)]
-    if changed and study.status != "draft":
-        raise Conflict(
-            f"The design froze when the study opened, so {', '.join(changed)} cannot change. "
-            "Clone the study instead."
-        )
-    if "slug" in changed:
+    if not (changed := changes.between(before, protocol)):
+        return
+    redesigned = [change for change in changed if change.path in Design.model_fields]
+    if redesigned and study.status != "draft":
+        raise _frozen(redesigned)
+    if protocol.slug != before.slug:
         _require_free(session, protocol.slug)
-    checked(session, account, protocol)
+    checked(session, account, protocol, strict, replacing=study)
     study.slug, study.edition, study.edited_at = protocol.slug, study.edition + 1, time.time()
     _add_edition(session, study, protocol)
-    if changed:
+    audit.record(
+        session, account, "edited", f"edition {study.edition}: {listed(changed)}", study.id
+    )
+    if redesigned:
         # A draft has only previews and rehearsals, and they were of the old design.
         for table in (Participant, Result, Cell):
             session.exec(delete(table).filter_by(study_id=study.id))
         _add_cells(session, study, protocol)
+
+
+def _frozen(redesigned: list[changes.Change]) -> Conflict:
+    sentence = (
+        "The design froze when the study opened, so {} cannot change. Clone the study instead."
+    )
+    return Conflict(
+        sentence.format(", ".join(change.path for change in redesigned)),
+        {change.path: sentence.format(change.subject) for change in redesigned},
+    )
+
+
+def refuse_clashes(session: Session, study: Study, seen: int, protocol: Protocol) -> None:
+    """Refuse to overwrite what was changed after edition `seen`, which the editor started from."""
+    if not (row := session.get(Edition, (study.id, seen))):
+        raise Invalid(f"The study has no edition {seen}.")
+    present = load(session, study).protocol
+    ours = {change.path for change in changes.between(present, protocol)}
+    theirs = changes.between(Protocol.stored(row.protocol), present)
+    if clashes := [change for change in theirs if change.path in ours]:
+        sentence = "While you were editing, someone changed {}. Nothing was saved."
+        raise Outdated(
+            sentence.format(listed(clashes)),
+            {change.path: sentence.format(change) for change in clashes},
+        )
 
 
 def set_status(session: Session, study: Study, status: Status) -> None:
@@ -96,6 +135,8 @@ def set_status(session: Session, study: Study, status: Status) -> None:
     touch(session, study.id)
     if study.status not in {status, *_REACHED_FROM[status]}:
         raise Conflict(f"A study that is {study.status} cannot become {status}.")
+    if study.status == "draft":
+        objections.refuse(load(session, study), live=True)
     study.status = status
     study.opened_at = study.opened_at or time.time()
 
@@ -108,7 +149,7 @@ def remove(session: Session, study: Study) -> None:
 
 def _require_free(session: Session, slug: str) -> None:
     if slug == "new" or find(session, slug):  # /studies/new is the editor
-        raise Conflict(f"The slug {slug!r} is taken. Choose another.")
+        raise Conflict.about("slug", f"The link name {slug!r} is taken. Choose another.")
 
 
 def _add_edition(session: Session, study: Study, protocol: Protocol) -> None:

@@ -12,10 +12,10 @@ from pixelguess.pictures import library
 from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
 from pixelguess.studies import demo, routes, texts
 from pixelguess.studies.access import ViewedStudy, role_in
-from pixelguess.studies.edition import load, protocol_of
+from pixelguess.studies.edition import load
 from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
-from pixelguess.studies.recruiting import Exit, Recruiter, RecruiterKind
+from pixelguess.studies.recruiting import DRAWN_CODE, Exit, Recruiter, RecruiterKind
 from pixelguess.web.dependencies import Database, Paging, site_url
 from pixelguess.web.templates import fields_of, render
 
@@ -48,10 +48,17 @@ def _entry_links(request: Request) -> dict[str, dict[str, str | None]]:
     }
 
 
-def _editor(request: Request, session: Session, account: Account) -> dict[str, Any]:
+def _editor(
+    request: Request, session: Session, account: Account, protocol: Protocol
+) -> dict[str, Any]:
+    with_codes = Recruiter(exits=protocol.recruiter.model_dump()["exits"])
+    with_codes.complete()
     pictures = select(Picture.id, Picture.name, Picture.size, Picture.bits)
     usable = pictures.where(library.visible_to(account, "owner"))
     return {
+        "protocol": protocol.model_dump(mode="json"),
+        "exits": with_codes.exits,
+        "drawn_code": DRAWN_CODE,
         "library": session.exec(usable.order_by(col(Picture.id).desc())).all(),
         "fields": fields_of(Protocol) | fields_of(Recruiter) | fields_of(Exit),
         "condition_fields": fields_of(Condition),
@@ -74,18 +81,18 @@ def studies_page(
 
 @router.get("/studies/new")
 def new_study_page(request: Request, account: Researcher, session: Database) -> Response:
-    blank = Protocol.model_construct(slug="", title="", pictures=[]).model_dump(mode="json")
-    editor = _editor(request, session, account)
-    return render(request, "studies/new.html", protocol=blank, templates=TEMPLATES, **editor)
+    blank = Protocol.model_construct(slug="", title="", pictures=[])
+    blank.recruiter.complete()
+    editor = _editor(request, session, account, blank)
+    return render(request, "studies/new.html", templates=TEMPLATES, **editor)
 
 
 @router.get("/studies/{slug}/edit")
 def design_page(
     request: Request, account: Researcher, session: Database, study: ViewedStudy
 ) -> Response:
-    protocol = protocol_of(session, study).model_dump(mode="json")
-    editor = _editor(request, session, account)
-    return render_study(request, session, study, "studies/edit.html", protocol=protocol, **editor)
+    editor = _editor(request, session, account, routes.as_shown(session, account, study))
+    return render_study(request, session, study, "studies/edit.html", **editor)
 
 
 @router.get("/studies/{slug}/sharing")

@@ -41,8 +41,9 @@ TEMPLATES = {
     ),
     "nested-sweep": Template(
         title="Deletion sweep within participants",
-        description="Each participant plays every fraction on one picture, most deleted first.",
-        design=_design(*_SWEEP, nested=True, blocks_per_participant=8, trials_per_block=25),
+        description="Each participant plays all 8 fractions, each on a different picture, in "
+        "counterbalanced order. It needs 8 pictures or more.",
+        design=_design(*_SWEEP, nested=False, blocks_per_participant=8, trials_per_block=25),
     ),
     "neighbourhood": Template(
         title="The neighbourhood experiment",

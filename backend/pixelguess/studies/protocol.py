@@ -35,8 +35,8 @@ class Design(BaseModel, extra="forbid"):
     )
     nested: bool = Field(
         False,
-        description="Each participant meets a picture under every condition, most deleted first. "
-        "This also happens when there are more blocks than pictures",
+        description="Each participant meets a picture under every condition, most deleted first, "
+        "which confounds deletion with order",
     )
     onboarding: bool = Field(True, description="Display check, instructions and practice")
     pixel_mm: float | None = Field(
@@ -109,6 +109,14 @@ class Protocol(Design):
         """
         known = {key: text for key, text in fields["texts"].items() if _present_key(key)}
         return cls.model_validate(BEFORE_THEY_EXISTED | fields | {"texts": known}, extra="ignore")
+
+    def without_exits(self) -> Self:
+        """For anyone but an owner. The codes and links are what recruiters pay on."""
+        recruiter = self.recruiter.model_copy(update={"exits": {}})
+        return self.model_copy(update={"recruiter": recruiter})
+
+    def for_another_study(self) -> Self:
+        return self.model_copy(update={"recruiter": self.recruiter.for_another_study()})
 
     @field_validator("texts")
     @classmethod

@@ -2,10 +2,10 @@
 
 import re
 import secrets
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 from urllib.parse import quote
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from pixelguess.errors import Invalid
 from pixelguess.fields import shaped
@@ -21,6 +21,8 @@ _PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
 # No braces or percent signs, as in an unexpanded placeholder, and no start that makes a formula.
 _ID = r"\w[\w.@+:-]{0,127}"
 _LINK = shaped(r"^https?://[^\s\x00-\x1f]+$", "a link that starts with https:// or http://")
+_CODE_LETTERS, _CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8
+DRAWN_CODE = f"^[{_CODE_LETTERS}]{{{_CODE_LENGTH}}}$"
 _NOT_IDS = {"prolific_pid", "survey_code", "participantid", "undefined", "null"}
 
 
@@ -46,32 +48,56 @@ class Recruiter(BaseModel, extra="forbid"):
         None, description="The link parameter that holds the id, if not the recruiter's usual one"
     )
     exits: dict[ExitName, Exit] = Field(
-        {}, description="Codes left out stay as they are, or are drawn"
+        {}, description="Codes left out stay as they are, or are drawn. Connect issues its own"
     )
+
+    @model_validator(mode="after")
+    def _drop_codes_unknown_to_connect(self) -> Self:
+        """Those that were drawn here, for another recruiter or by an earlier release."""
+        for way_out in self.exits.values() if self.kind == "connect" else ():
+            if re.match(DRAWN_CODE, way_out.code or "") and "{code}" not in (way_out.link or ""):
+                way_out.code = None
+        return self
 
     def complete(self, earlier: "Recruiter | None" = None) -> None:
         """Fill in the exits and codes left out: as they were `earlier`, or else at random."""
         for name in get_args(ExitName):
-            before = earlier.exits[name] if earlier else Exit()
-            way_out = self.exits.setdefault(name, before.model_copy())
-            drawn = "".join(secrets.choice("ACDEFHJKMNPRTWXY3479") for _ in range(8))
-            way_out.code = way_out.code or before.code or drawn
+            way_out = self.exits.setdefault(name, Exit())
+            if self.kind != "connect":
+                drawn = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
+                way_out.code = way_out.code or (earlier and earlier.exits[name].code) or drawn
+
+    def for_another_study(self) -> "Recruiter":
+        """With none of this study's codes or credit links, which would pay for the wrong study."""
+        codes = [re.escape(way_out.code) for way_out in self.exits.values() if way_out.code]
+        exits = {}
+        for name, way_out in self.exits.items():
+            link = way_out.link or ""
+            for code in codes:
+                link = re.sub(rf"\b{code}\b", "{code}", link)
+            reusable = self.kind == "open" or (self.kind == "prolific" and "{code}" in link)
+            exits[name] = Exit.model_construct(link=link if link and reusable else None)
+        return self.model_copy(update={"exits": exits})
+
+    @property
+    def way_in(self) -> tuple[str, str | None]:
+        return self.kind, self.id_parameter
 
     @property
     def id_parameter(self) -> str | None:
         return self.parameter or _PARAMETERS.get(self.kind)
 
     def check(self) -> None:
-        """Refuse a set-up under which participants could not be paid, or be paid for nothing."""
-        finished = self.exits["finished"]
-        if self.kind == "sona" and "survey_code=" not in (finished.link or ""):
-            raise Invalid("SONA needs its credit link, with survey_code=, as the finished link.")
-        for name, way_out in self.exits.items():
-            same_link = (link := self.exit(name, "").link) and link == self.exit(
-                "finished", ""
-            ).link
-            if name != "finished" and (way_out.code == finished.code or same_link):
-                raise Invalid(f"The {name} exit must not share the finished code or link.")
+        """Refuse a set-up under which participants could be paid for nothing."""
+        finished = vars(self.exit("finished", ""))
+        for name in self.exits:
+            for part, value in vars(self.exit(name, "")).items():
+                if name != "finished" and value and value == finished[part]:
+                    way_out = name.replace("_", " ")
+                    raise Invalid.about(
+                        f"recruiter.exits.{name}.{part}",
+                        f"The “{way_out}” exit must not share the finished {part}.",
+                    )
 
     def entry_link(self, study_url: str) -> str:
         """The link to paste into the recruiter's form. Connect appends the id by itself."""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+from fastapi import APIRouter, Body, Query, Request
 from pydantic import BaseModel, Field, ValidationError
 from sqlmodel import Session, col, select
 
@@ -11,21 +11,23 @@ from pixelguess.accounts import accounts, audit
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Event, Member, Study
 from pixelguess.errors import Conflict, Invalid
-from pixelguess.fields import Line
-from pixelguess.studies import access, files, lifecycle, texts
+from pixelguess.fields import LARGEST_INTEGER, Line
+from pixelguess.studies import access, changes, files, lifecycle, texts
 from pixelguess.studies.access import OwnedStudy, Role, ViewedStudy
 from pixelguess.studies.edition import protocol_of
 from pixelguess.studies.files import StudyFile
+from pixelguess.studies.objections import Strict
 from pixelguess.studies.presets import TEMPLATES, Template
 from pixelguess.studies.protocol import SLUG, Protocol
 from pixelguess.web.dependencies import Database, Page, Paging, site_url
-from pixelguess.web.refusals import explain
+from pixelguess.web.refusals import invalid
 
 router = APIRouter(tags=["studies"])
 
 
 class StudyInfo(Protocol):
     status: lifecycle.Status
+    edition: int = Field(description="Goes up by one with each edit")
     link: str = Field(description="What participants open, or what the recruiter is given")
     created_at: datetime
     opened_at: datetime | None
@@ -48,10 +50,15 @@ class MemberInfo(Membership):
     name: str
 
 
+def as_shown(session: Session, account: Account, study: Study) -> Protocol:
+    protocol, role = protocol_of(session, study), access.role_in(session, account, study)
+    return protocol if role == "owner" else protocol.without_exits()
+
+
 def describe(request: Request, session: Session, study: Study) -> StudyInfo:
-    protocol = protocol_of(session, study)
+    protocol = as_shown(session, request.state.account, study)
     link = protocol.recruiter.entry_link(f"{site_url(request)}/s/{study.slug}")
-    facts = study.model_dump(include={"status", "created_at", "opened_at"})
+    facts = study.model_dump(include={"status", "edition", "created_at", "opened_at"})
     return StudyInfo(**dict(protocol), **facts, link=link)
 
 
@@ -59,7 +66,7 @@ def _protocol(fields: dict[str, Any]) -> StudyFile:
     try:
         return StudyFile.model_validate(fields)
     except ValidationError as error:
-        raise Invalid(explain(error.errors())) from error
+        raise invalid(error.errors()) from error
 
 
 @router.get("/templates")
@@ -73,7 +80,8 @@ def create_study_from_template(
 ) -> StudyInfo:
     if name not in TEMPLATES:
         raise Invalid(f"The templates are {', '.join(TEMPLATES)}.")
-    return create_study(request, account, session, _protocol(TEMPLATES[name].design | dict(study)))
+    file = _protocol(TEMPLATES[name].design | dict(study))
+    return create_study(request, account, session, file, strict=True)
 
 
 @router.get("/texts")
@@ -92,17 +100,23 @@ def list_studies(
 
 @router.post("/studies", status_code=201)
 def create_study(
-    request: Request, account: Researcher, session: Database, file: StudyFile
+    request: Request,
+    account: Researcher,
+    session: Database,
+    file: StudyFile,
+    strict: Strict = False,
 ) -> StudyInfo:
     """Make a draft. Only `slug`, `title` and `pictures` are required."""
     protocol = files.localised(session, account, file)
-    return describe(request, session, lifecycle.create(session, account, protocol))
+    if files.copies_a_code(session, file):
+        protocol = protocol.for_another_study()
+    return describe(request, session, lifecycle.create(session, account, protocol, strict))
 
 
 @router.post("/study-files")
 def read_study_file(account: Researcher, session: Database, file: StudyFile) -> Protocol:
-    """The protocol in a saved file, with the ids that its pictures have here. Nothing is stored."""
-    return files.localised(session, account, file)
+    """A saved file's protocol, with no codes and the ids that its pictures have here."""
+    return files.localised(session, account, file).for_another_study()
 
 
 @router.get("/studies/{slug}")
@@ -111,9 +125,12 @@ def get_study(request: Request, session: Database, study: ViewedStudy) -> StudyI
 
 
 @router.get("/studies/{slug}/protocol.json")
-def get_protocol(session: Database, study: ViewedStudy) -> StudyFile:
-    """The study as a file, which `POST /studies` takes on any installation with its pictures."""
-    return files.saved(session, protocol_of(session, study))
+def get_protocol(account: Researcher, session: Database, study: ViewedStudy) -> StudyFile:
+    """The study as a file, which `POST /studies` takes on any installation with its pictures.
+
+    It holds no completion codes, and no link that credits a participant.
+    """
+    return files.saved(session, as_shown(session, account, study).for_another_study())
 
 
 @router.patch("/studies/{slug}")
@@ -122,12 +139,21 @@ def edit_study(
     account: Researcher,
     session: Database,
     study: OwnedStudy,
-    changes: Annotated[dict[str, Any], Body(description="Any of the fields of a Protocol")],
+    patch: Annotated[dict[str, Any], Body(description="Any of the fields of a Protocol")],
+    edition: Annotated[int | None, Query(ge=1, le=LARGEST_INTEGER)] = None,
+    strict: Strict = False,
 ) -> StudyInfo:
-    """Replace the given fields. Changing a draft's design discards its rehearsals."""
+    """A JSON merge patch: what is left out stays, and null puts a field back to its default.
+
+    Give the `edition` that you read, and the reply is 412 if someone has since changed one of the
+    same fields. Changing a draft's design discards its rehearsals.
+    """
     lifecycle.touch(session, study.id)
-    edited = _protocol(dict(protocol_of(session, study)) | changes)
-    lifecycle.edit(session, account, study, files.localised(session, account, edited))
+    edited = _protocol(changes.merged(protocol_of(session, study).model_dump(), patch))
+    protocol = files.localised(session, account, edited)
+    if edition:
+        lifecycle.refuse_clashes(session, study, edition, protocol)
+    lifecycle.edit(session, account, study, protocol, strict)
     return describe(request, session, study)
 
 
@@ -136,32 +162,39 @@ def clone_study(
     request: Request, account: Researcher, session: Database, study: OwnedStudy, copy: Copy
 ) -> StudyInfo:
     """A private draft with the same protocol, new completion codes and no participants."""
-    # With the same codes, whoever finished one study could claim pay in the other.
-    codes = {"recruiter": {"exits": {"__all__": {"code"}}}}
-    fields = protocol_of(session, study).model_dump(exclude=codes)
+    fields = protocol_of(session, study).for_another_study().model_dump()
     fields |= {"slug": copy.slug, "published": False}
-    return create_study(request, account, session, _protocol(fields))
+    clone = create_study(request, account, session, _protocol(fields))
+    audit.record(session, account, "cloned", f"study {study.slug} as {copy.slug}", study.id)
+    return clone
+
+
+def _become(
+    request: Request, session: Session, study: Study, status: lifecycle.Status
+) -> StudyInfo:
+    if lifecycle.touch(session, study.id).status != status:
+        lifecycle.set_status(session, study, status)
+        action = "opened" if status == "open" else status
+        audit.record(session, request.state.account, action, f"study {study.slug}", study.id)
+    return describe(request, session, study)
 
 
 @router.post("/studies/{slug}/open")
 def open_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
     """Take participants. The design freezes."""
-    lifecycle.set_status(session, study, "open")
-    return describe(request, session, study)
+    return _become(request, session, study, "open")
 
 
 @router.post("/studies/{slug}/pause")
 def pause_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
     """Take no new participants for now. Those who have begun can finish."""
-    lifecycle.set_status(session, study, "paused")
-    return describe(request, session, study)
+    return _become(request, session, study, "paused")
 
 
 @router.post("/studies/{slug}/close")
 def close_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
     """Take no new participants ever again. Those who have begun can finish."""
-    lifecycle.set_status(session, study, "closed")
-    return describe(request, session, study)
+    return _become(request, session, study, "closed")
 
 
 @router.delete("/studies/{slug}", status_code=204)
@@ -204,6 +237,6 @@ def _require_an_owner(session: Session, study: Study) -> None:
 
 @router.get("/studies/{slug}/events")
 def list_events(session: Database, study: ViewedStudy, paging: Paging) -> Page[audit.EventInfo]:
-    """The study's log of exports, exclusions and deletions, newest first."""
+    """The study's log of edits, exports, exclusions and deletions, newest first."""
     events = select(Event).filter_by(study_id=study.id).order_by(col(Event.id).desc())
     return paging.of(session, events, audit.EventInfo.model_validate)

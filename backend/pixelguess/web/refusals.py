@@ -1,5 +1,6 @@
 """Turning errors into replies: JSON for the API, a page for a browser."""
 
+import json
 import logging
 import re
 from collections.abc import Mapping, Sequence
@@ -8,14 +9,15 @@ from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, RedirectResponse
-from pydantic import BaseModel
+from fastapi.responses import RedirectResponse
+from pydantic import BaseModel, Field
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.types import Send
 
-from pixelguess.errors import Refusal
+from pixelguess.errors import Invalid, Refusal
 from pixelguess.fields import PATTERN_MEANINGS
+from pixelguess.web import plain_words
 from pixelguess.web.metrics import REFUSALS
 from pixelguess.web.templates import render
 
@@ -30,6 +32,7 @@ log = logging.getLogger(__name__)
 
 class Problem(BaseModel):
     detail: str
+    fields: dict[str, str] = Field({}, description="Plain words for each field at fault, by path")
 
 
 # Given as content, because a model would take on the media type of a PNG or CSV route.
@@ -56,17 +59,26 @@ def explain(errors: Sequence[Mapping[str, Any]]) -> str:
     return "; ".join(sentence(error) for error in errors[:10]).encode(errors="replace").decode()
 
 
+def invalid(errors: Sequence[Mapping[str, Any]]) -> Invalid:
+    return Invalid(explain(errors), plain_words.by_field(errors))
+
+
 def _reply(
-    request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None
+    request: Request,
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    fields: Mapping[str, str] | None = None,
 ) -> Response:
     REFUSALS.labels(status).inc()
     root = request.app.state.settings.root_path
     path = request.url.path.removeprefix(root)
     if path.startswith((API, "/healthz", "/metrics")):
-        return JSONResponse({"detail": detail}, status, headers or _HEADERS.get(status))
+        body = json.dumps({"detail": detail, **({"fields": fields} if fields else {})})
+        return Response(body, status, headers or _HEADERS.get(status), "application/json")
     if status == 401:
         return RedirectResponse(f"{root}/sign-in?{urlencode({'next': path})}", 303)
-    page = render(request, "error.html", status, status_code=status, detail=detail)
+    page = render(request, "error.html", status, status_code=status, detail=detail, fields=fields)
     page.headers.update(headers or _HEADERS.get(status, {}))
     return page
 
@@ -74,15 +86,16 @@ def _reply(
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> Response:
-        return _reply(request, error.status, str(error))
+        return _reply(request, error.status, str(error), fields=error.fields)
 
     @app.exception_handler(HTTPException)
     async def unroutable(request: Request, error: HTTPException) -> Response:
         return _reply(request, error.status_code, error.detail, error.headers)
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> Response:
-        return _reply(request, 422, explain(error.errors()))
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        refusal = invalid(error.errors())
+        return _reply(request, 422, str(refusal), fields=refusal.fields)
 
     @app.exception_handler(exc.IntegrityError)
     async def raced(request: Request, _: exc.IntegrityError) -> Response:

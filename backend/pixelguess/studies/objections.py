@@ -1,0 +1,76 @@
+"""What can be played, but would cost a researcher money, consent or a fair comparison.
+
+Each objection is a field and a sentence. An edit answers only for those that it brings, so a study
+that was stored before one was thought of can still be edited.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import Query
+
+from pixelguess.errors import Invalid
+from pixelguess.studies.edition import LoadedStudy
+from pixelguess.wording import counted
+
+Objections = Iterator[tuple[str, str]]
+Strict = Annotated[
+    bool,
+    Query(
+        description="As in the editor: also refuse nesting that was not asked for, and a bonus "
+        "with no recruiter id to pay it to"
+    ),
+]
+_LINKS_NEEDED = {
+    "sona": ("survey_code=", "SONA needs its credit link, with survey_code=,"),
+    "connect": ("://", "Connect needs the redirect that it gives you"),
+}
+
+
+def refuse(
+    study: LoadedStudy, before: LoadedStudy | None = None, strict: bool = False, live: bool = False
+) -> None:
+    """`live` is for a study that people can reach, or are about to."""
+
+    def found(each: LoadedStudy) -> dict[str, str]:
+        kinds = [_blank_consent, *[_no_way_back] * live, *[_unasked_nesting, _unpayable] * strict]
+        return dict(objection for kind in kinds for objection in kind(each))
+
+    old = found(before) if before else {}
+    if new := {field: text for field, text in found(study).items() if old.get(field) != text}:
+        raise Invalid(" ".join(new.values()), new)
+
+
+def _blank_consent(study: LoadedStudy) -> Objections:
+    for key, what in {"consent": "consent form", "consent_agree": "button for agreeing"}.items():
+        if not study.texts.text(key).strip():
+            yield f"texts.{key}", f"The {what} must not be empty."
+
+
+def _no_way_back(study: LoadedStudy) -> Objections:
+    recruiter = study.protocol.recruiter
+    mark, needs = _LINKS_NEEDED.get(recruiter.kind, ("", ""))
+    if mark not in (recruiter.exits["finished"].link or ""):
+        sentence = f"{needs} as the design’s finished link, or nobody can be credited."
+        yield "recruiter.exits.finished.link", sentence
+
+
+def _unasked_nesting(study: LoadedStudy) -> Objections:
+    if study.blocks_per_picture > 1 and not study.protocol.nested:
+        blocks, scenes = study.protocol.blocks_per_participant, len(set(study.scenes.values()))
+        versions = ", counting versions of a picture as one" * (scenes < len(study.pictures))
+        sentence = (
+            f"{blocks} blocks need {blocks} different pictures, and the study has "
+            f"{counted(scenes, 'picture')}{versions}. Add pictures or have fewer blocks. "
+            "Or choose Nested, which shows a picture again but confounds deletion with order."
+        )
+        yield "blocks_per_participant", sentence
+
+
+def _unpayable(study: LoadedStudy) -> Objections:
+    if study.protocol.bonus_per_point and not study.protocol.recruiter.id_parameter:
+        sentence = (
+            "An open link records no id, so a bonus could not be paid. "
+            "Choose a recruiter, or set the bonus to 0."
+        )
+        yield "bonus_per_point", sentence
