@@ -40,7 +40,8 @@ def test_a_study_is_shared_with_a_viewer_who_sees_no_controls(user, new_user):
     guest, [picture] = user.lab.join(slug), user.lab.get(f"/studies/{slug}")["pictures"]
     user.visit(f"/studies/{slug}/sharing")
     user.press("Leave", "Leave the study")
-    user.sees("no owner", "#toast")
+    user.sees("no owner", "#leave")
+    user.press("Cancel")
     user.type({"Account name": MARKUP})
     user.press("Add member")
     expect(user.page.locator("#add-member .problem")).to_be_visible()

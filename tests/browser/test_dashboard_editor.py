@@ -19,7 +19,11 @@ def test_the_editor_previews_a_design_and_catches_an_impossible_one(user):
     user.press("All")
     user.type({"Catch trials": 6})
     page.get_by_label("Deletion sweep within participants").check()
+    user.sees("8 blocks need 8 different pictures, and the study has 1 picture", "#fault")
+    expect(page.locator("#confound")).to_be_hidden()
+    user.field("Nested").check()
     expect(user.fact("Trials each")).to_have_text("206")
+    user.sees("order is confounded", "#confound")
     page.get_by_label("The neighbourhood experiment").check()
     expect(user.fact("Trials each")).to_have_text("106")
 
@@ -36,8 +40,6 @@ def test_the_editor_previews_a_design_and_catches_an_impossible_one(user):
     page.get_by_role("button", name="Remove").first.click()
     expect(user.fact("Cells")).to_have_text("4")
 
-    page.get_by_role("radio", name="SONA").check()
-    user.sees("SONA needs its credit link")
     page.get_by_role("radio", name="Prolific").check()
     page.get_by_text("The consent form:").click()
     user.type({"Finished code": "DONE1", "consent": MARKUP, "Places": 30})
@@ -71,7 +73,11 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
         stop_at_margin=0.07,
         bonus_per_point=0.015,
         pixel_mm=2.5,
-        recruiter={"kind": "connect", "parameter": "who"},
+        recruiter={
+            "kind": "connect",
+            "parameter": "who",
+            "exits": {"finished": {"link": "https://example.org/done"}},
+        },
         language="de",
         texts={"continue": MARKUP, "break": "\nZwei\nZeilen", "waiting": ""},
     )
@@ -111,8 +117,6 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
     user.press("Clone", "Make the clone")
     user.arrives(f"/studies/{slug}-copy/edit")
     clone = lab.get(f"/studies/{slug}-copy/protocol.json")
-    # A clone has completion codes of its own.
-    clone["recruiter"]["exits"] = original["recruiter"]["exits"]
     assert clone == original | {"slug": f"{slug}-copy"}
     user.visit(f"/studies/{slug}/edit")
     user.type({"Places": 9})
@@ -165,13 +169,14 @@ def test_each_game_is_set_up_by_hand_and_its_own_tile_is_shown(user):
 
 
 def test_every_template_reaches_the_server_as_it_is(user):
-    user.lab.upload()
+    for _ in range(8):
+        user.lab.upload()
     user.visit("/studies/new")
     user.press("All")
     for template in reversed(TEMPLATES.values()):
 
         def carries_it(reply, wanted=template.design["conditions"]):
-            sent = reply.url.endswith("/design-checks") and reply.request.post_data_json
+            sent = "/design-checks" in reply.url and reply.request.post_data_json
             return sent and [Condition(**one).model_dump() for one in sent["conditions"]] == wanted
 
         with user.page.expect_response(carries_it) as check:
@@ -196,7 +201,7 @@ def test_the_planner_goes_by_the_pictures_and_then_by_the_people(user):
         user.visit(f"/studies/{slug}/edit")
         page.get_by_text("Plan how many places").click()
         user.type({"Wanted interval (± bits)": 0})
-        user.sees("margin", "#plan-fault")
+        user.sees("Wanted interval must be at least 0.005.", "#plan-fault")
         user.type({"Wanted interval (± bits)": wanted["margin"], "Hourly rate": 600})
         return lab.get(f"/studies/{slug}/plan", hourly_rate=600, **wanted)
 

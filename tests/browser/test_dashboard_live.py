@@ -27,7 +27,7 @@ def test_a_study_is_previewed_rehearsed_run_and_deleted(user):
     expect(page.locator("#maps img")).not_to_have_js_property("naturalWidth", 0)
     user.audit()
     assert user.lab.results(slug)["cells"][0]["trials"] == 0
-    user.press("Clear simulated data")
+    user.press("Clear simulated data", "Clear them")
     expect(user.fact("Consented")).to_have_text("0")
 
     for presses, status in [

@@ -1,8 +1,9 @@
 /** Every change goes through the REST API, from the forms that the `api` macro makes. */
 
 import { send } from "./api.js";
-import { read } from "./fields.js";
+import { toSend } from "./fields.js";
 import { announce, find, showProblem } from "./page.js";
+import { unmark } from "./problems.js";
 import { redraw } from "./redraw.js";
 
 const REFUSAL = ".problem[role=alert]";
@@ -10,7 +11,7 @@ const BLANK = /\{(\w+)\}/g;
 
 /** A field that the address names, as in `members/{name}`, goes there. @param {HTMLFormElement} form */
 function sendForm(form) {
-  const body = { ...JSON.parse(form.dataset.body ?? "{}"), ...read(form) };
+  const body = { ...JSON.parse(form.dataset.body ?? "{}"), ...toSend(form) };
   const address = (form.getAttribute("action") ?? "").replace(BLANK, (_, name) => {
     const value = body[name];
     delete body[name];
@@ -37,6 +38,7 @@ async function submit(form) {
  * @param {string} address
  */
 function leaveFor(address) {
+  document.dispatchEvent(new Event("leaving"));
   location.assign(address);
   return new Promise((back) => addEventListener("pageshow", back, { once: true }));
 }
@@ -54,17 +56,33 @@ document.addEventListener("submit", async (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement && form.dataset.method)) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
+  // Another secret would replace the one on show, which cannot be shown again.
+  const showing = form.dataset.reveal && document.querySelector("#revealed:popover-open");
+  if (form.ariaBusy || showing) return;
   form.ariaBusy = "true";
   const place = form.querySelector(REFUSAL);
   showProblem(place);
-  await submit(form).catch((error) => showProblem(place, error));
+  await submit(form).catch((error) => {
+    showProblem(place, error);
+    form.dispatchEvent(new CustomEvent("refused", { detail: error }));
+  });
   form.ariaBusy = null;
 });
 
 // A refusal was of the form as it stood.
 document.addEventListener("input", ({ target }) => {
-  if (target instanceof Element) target.closest("form")?.querySelector(REFUSAL)?.replaceChildren();
+  if (!(target instanceof Element)) return;
+  const place = target.closest("form")?.querySelector(REFUSAL);
+  if (place) showProblem(place);
+  unmark(target);
+});
+
+// The second half of a double click would act again, or on whatever the first has put in its place.
+document.addEventListener("click", (event) => {
+  const acting = "form[data-method] button:not([type=button]), [popovertarget]";
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest(acting)) {
+    event.preventDefault();
+  }
 });
 
 document.addEventListener("click", ({ target }) => {

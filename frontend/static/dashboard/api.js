@@ -1,13 +1,16 @@
 /** Calls to the REST API, under the session cookie. A refusal is thrown with its `detail`. */
 
+import { Refusal } from "./problems.js";
+
+const SIGNED_OUT = "You have been signed out. Nothing on this page is lost.";
+
 /**
  * @param {number} status
- * @param {{detail?: string} | null} reply Null if it was not JSON, as from a proxy.
+ * @param {{detail?: string, fields?: Record<string, string>} | null} reply Null if it was not JSON.
  */
 export function refusal(status, reply) {
-  return new Error(reply?.detail ?? `The server answered with status ${status}.`, {
-    cause: status,
-  });
+  const detail = reply?.detail ?? `The server answered with status ${status}.`;
+  return new Refusal(status === 401 ? SIGNED_OUT : detail, status, reply?.fields ?? {});
 }
 
 /**

@@ -1,6 +1,7 @@
 /** A condition in the editor shows only the fields that its game has a use for. */
 
 import { get } from "./fields.js";
+import { namesOf } from "./names.js";
 import { find, findAll } from "./page.js";
 
 /**
@@ -60,6 +61,21 @@ function chosen(field) {
   return field.value === field.defaultValue ? [] : `${name} ${field.value}`;
 }
 
+/** @type {WeakMap<HTMLElement, string[]>} The names that were true of each row at the last look. */
+const trueNames = new WeakMap();
+
+/** @param {HTMLElement} row */
+function rename(row) {
+  const inUse = fieldsOf(row).filter((field) => !control(row, field).disabled);
+  const names = namesOf(
+    Object.fromEntries(inUse.map((field) => [field, get(control(row, field))])),
+  );
+  const name = control(row, "name");
+  const renamed = names[trueNames.get(row)?.indexOf(name.value) ?? -1];
+  if (renamed && renamed !== name.value) name.value = renamed;
+  trueNames.set(row, names);
+}
+
 /** A field that is put away keeps its value, but is not sent. @param {HTMLElement} row */
 export function tidy(row) {
   const unused = unusedFields(row);
@@ -68,6 +84,7 @@ export function tidy(row) {
     field.hidden = control(row, name).disabled = unused.includes(name);
   }
   offerBands(row);
+  rename(row);
   const options = findAll("details [name]:enabled", HTMLElement, row).flatMap(chosen);
   find("[data-chosen]", HTMLElement, row).textContent = options.join(", ");
 }

@@ -5,12 +5,12 @@ import { tidy } from "./conditions.js";
 import { addRow, fill, read } from "./fields.js";
 import { announce, find, findAll, inTurn, showProblem } from "./page.js";
 import { plan, plannedPlaces } from "./planner.js";
+import { offerCodes, showEntryLink } from "./recruiting.js";
+import { guard, mayLose } from "./unsaved.js";
 
 const form = find("#editor", HTMLFormElement);
 const saved = JSON.parse(form.dataset.protocol ?? "");
 const conditions = form.querySelector("#conditions");
-/** @param {string} selector */
-const input = (selector) => find(selector, HTMLInputElement, form);
 const pictureBoxes = () => findAll(".pick input", HTMLInputElement);
 const current = () => ({ ...saved, ...read(form) });
 
@@ -34,12 +34,12 @@ async function check(protocol) {
   /** @type {Record<string, number>} */
   let facts = {};
   try {
-    if (protocol.pictures.length)
-      facts = await send("POST", `${form.dataset.api}/design-checks`, protocol);
+    if (protocol.pictures.length) facts = await send("POST", form.dataset.checks ?? "", protocol);
   } finally {
     for (const place of findAll("[data-fact]", HTMLElement)) {
       place.textContent = facts[place.dataset.fact ?? ""]?.toLocaleString("en") ?? "–";
     }
+    form.querySelector("#confound")?.toggleAttribute("hidden", !(facts.blocks_per_picture > 1));
   }
 }
 
@@ -83,20 +83,11 @@ function offerSamples(touched) {
   for (const box of pictureBoxes()) box.setCustomValidity(picked.length ? "" : "Choose a picture.");
 }
 
-function showEntryLink() {
-  const { slug, recruiter } = current();
-  const { link = "", parameter = "" } = input("[name='recruiter.kind']:checked").dataset;
-  input("[name='recruiter.parameter']").placeholder = parameter || "none";
-  input("#entry-link").value = link
-    .replace("{slug}", slug || "…")
-    .replace("{id}", recruiter.parameter ?? parameter);
-}
-
 /** @param {Element} touched */
 function changed(touched = form) {
   findAll(".condition", HTMLElement).forEach(tidy);
   if (conditions) offerSamples(touched);
-  showEntryLink();
+  showEntryLink(current());
   consult();
   replan();
 }
@@ -113,6 +104,7 @@ function slugOf(title) {
 
 /** @param {File} file */
 async function load(file) {
+  if (!mayLose("The file will replace them.")) return;
   const content = await new Response(file).json().catch(() => null);
   if (!Array.isArray(content?.pictures)) return announce(`${file.name} is not a study file.`);
   const notice = find("#loaded", HTMLElement);
@@ -125,6 +117,7 @@ async function load(file) {
   form.reset();
   fill(form, saved);
   const unknown = fill(form, fields);
+  offerCodes();
   for (const choice of findAll("[name=template]", HTMLInputElement)) choice.checked = false;
   notice.textContent = `Loaded ${file.name}.`;
   if (unknown.length) notice.append(` Not found here, and left out: ${unknown.join(", ")}.`);
@@ -151,7 +144,7 @@ function respond(field) {
   } else if (field.name === "template") {
     applyTemplate(field);
   } else if (field.name === "recruiter.kind") {
-    find("#exits", HTMLDetailsElement).open = field.value !== "open";
+    offerCodes();
   } else if (field.id === "title" && current().slug === suggested) {
     suggested = slugOf(field.value);
     fill(form, { slug: suggested });
@@ -204,3 +197,4 @@ form.querySelector("#filter")?.addEventListener("keydown", (event) => {
 
 fill(form, saved);
 changed();
+guard();

@@ -8,6 +8,7 @@
  */
 
 import { find, findAll } from "./page.js";
+import { patchBetween } from "./patch.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 /** @typedef {Record<string, any>} Values */
@@ -52,7 +53,21 @@ function speaks(control) {
   return control.matches(':checked, :not([type="radio"], [name$="[]"])');
 }
 
-/** @param {HTMLFormElement} form */
+/** @type {WeakMap<HTMLFormElement, Values>} */
+const settled = new WeakMap();
+
+/** Take the form as it stands for what is stored. @param {HTMLFormElement} form */
+export const settle = (form) => settled.set(form, read(form));
+
+/** What has changed since then. @param {HTMLFormElement} form */
+export const edits = (form) => patchBetween(settled.get(form) ?? {}, read(form));
+
+/** A PATCH holds only the edits, so that it undoes nobody else's. @param {HTMLFormElement} form */
+export function toSend(form) {
+  return form.dataset.method === "PATCH" && settled.has(form) ? edits(form) : read(form);
+}
+
+/** @param {HTMLElement} form */
 export function read(form) {
   /** @type {Values} */
   const values = {};

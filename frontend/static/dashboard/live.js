@@ -10,10 +10,16 @@ const offline = find("#offline", HTMLElement);
 function warn({ cause, message }) {
   const gone = "This study has been deleted or renamed, or is no longer shared with you.";
   showProblem(offline, Error(cause === 404 ? gone : `${message} What you see may be out of date.`));
+  document.body.classList.toggle("gone", cause === 404);
+}
+
+function resume() {
+  showProblem(offline);
+  document.body.classList.remove("gone");
 }
 
 async function follow() {
-  if (!document.hidden) await redraw().then(() => showProblem(offline), warn);
+  if (!document.hidden) await redraw().then(resume, warn);
   setTimeout(follow, PAUSE_MS);
 }
 

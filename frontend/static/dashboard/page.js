@@ -1,5 +1,7 @@
 /** Small helpers that the dashboard's scripts share. */
 
+import { markFields } from "./problems.js";
+
 /**
  * The element that the templates promise.
  * @template {Element} T
@@ -38,15 +40,35 @@ export function announce(text) {
 }
 
 /**
- * Show what went wrong in its place, or announce it if it has none.
+ * Show what went wrong beside its fields and in its place, or announce it if it has none. An alert
+ * follows a press of the form's button, so it leads to the first field at fault.
  * @param {Element | null} place
  * @param {unknown} [error] Nothing clears the problem.
  */
 export function showProblem(place, error) {
-  const text = error instanceof Error ? error.message : "";
-  if (!place) announce(text);
+  const faults = markFields(place, error);
+  const alert = place?.role === "alert";
+  const said = faults.filter(({ control }) => !(alert && control));
+  const text = said.map(({ sentence }) => sentence).join(" ");
+  if (!place) return announce(text);
+  const signedOut = error instanceof Error && error.cause === 401;
+  const parts = signedOut ? [`${text} `, signInLink(), ", then try again."] : [text];
+  const whole = parts.map((part) => (typeof part === "string" ? part : part.text)).join("");
   // Screen readers speak an alert again each time that it is written.
-  else if (place.textContent !== text) place.textContent = text;
+  if (place.textContent !== whole) place.replaceChildren(...parts.filter(Boolean));
+  if (alert) lookAt(faults.find(({ control }) => control)?.control);
+}
+
+function signInLink() {
+  const href = `${find(".brand", HTMLElement).getAttribute("href")}sign-in`;
+  const link = { href, target: "_blank", text: "Sign in again in a new tab" };
+  return Object.assign(document.createElement("a"), link);
+}
+
+/** @param {HTMLElement} [control] */
+function lookAt(control) {
+  control?.closest("details")?.setAttribute("open", "");
+  control?.focus();
 }
 
 /**

@@ -1,12 +1,13 @@
 /**
  * Fetching the page again and changing only what differs, so that focus, scrolling, typing and open
- * dialogs stay as they are. Elements are paired by id, or else by place; `data-keep` is left alone.
+ * dialogs stay as they are. Elements are paired by id, or else by place; `data-keep` is left alone,
+ * and so is what a script has `data-added`.
  */
 
 import { request } from "./api.js";
 import { find, inTurn } from "./page.js";
 
-const BROWSERS_OWN = ["open", "aria-busy"];
+const BROWSERS_OWN = ["open", "aria-busy", "aria-invalid", "aria-description"];
 
 export const redraw = inTurn(async () => {
   const response = await request(location.href);
@@ -53,7 +54,9 @@ function updateChildren(shown, fresh) {
   const wanted = [...fresh.childNodes];
   const ids = new Set(["", ...wanted.map(idOf)]);
   for (const node of [...shown.children]) if (!ids.has(idOf(node))) node.remove();
-  const left = [...shown.childNodes];
+  const left = [...shown.childNodes].filter(
+    (node) => !(node instanceof HTMLElement && "added" in node.dataset),
+  );
   for (const node of wanted) {
     const candidates = idOf(node) ? left : left.slice(0, 1);
     const at = candidates.findIndex(

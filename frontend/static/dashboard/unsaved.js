@@ -1,0 +1,52 @@
+/** Guarding the editor's unsaved work: from ways out of the page, and from a colleague's save. */
+
+import { request } from "./api.js";
+import { edits, settle } from "./fields.js";
+import { find } from "./page.js";
+
+const form = find("#editor", HTMLFormElement);
+const clash = find("#clash", HTMLElement);
+let sent = false;
+
+const unsaved = () => !sent && Object.keys(edits(form)).length > 0;
+
+/** Whether to go on with something that would lose edits. @param {string} consequence */
+export function mayLose(consequence) {
+  return !unsaved() || confirm(`You have unsaved changes. ${consequence} Go on?`);
+}
+
+/** From here on, whatever differs in the form is an edit. */
+export function guard() {
+  settle(form);
+  addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
+}
+
+document.addEventListener("leaving", () => {
+  sent = true;
+});
+
+// A page that the browser kept would hold what has since been saved, and its codes.
+addEventListener("pageshow", ({ persisted }) => persisted && sent && location.reload());
+
+document.addEventListener("click", (event) => {
+  const wayOut = event.target instanceof Element && event.target.closest("[data-unsaved]");
+  const inDialog = event.target instanceof Element && event.target.closest("[popover]");
+  if (!(wayOut instanceof HTMLElement) || inDialog) return;
+  if (!mayLose(wayOut.dataset.unsaved ?? "")) event.preventDefault();
+});
+
+form.addEventListener("refused", (event) => {
+  clash.hidden = !(event instanceof CustomEvent && event.detail.cause === 412);
+});
+
+// Should the edition not arrive, the save is refused again, and says why.
+find("#overwrite", HTMLElement).addEventListener("click", async () => {
+  const address = new URL(form.action);
+  const study = await request(address.pathname).then(
+    (reply) => reply.json(),
+    () => null,
+  );
+  if (study) address.searchParams.set("edition", study.edition);
+  form.action = address.href;
+  form.requestSubmit();
+});
