@@ -185,7 +185,7 @@ def _bytes_held(study: LoadedStudy) -> int:
 
 @cached(
     LRUCache(CACHED_BYTES, _bytes_held),
-    key=lambda _, study: (study.id, study.edited_at),
+    key=lambda _, study: (study.id, study.edition, study.edited_at),
     lock=threading.Lock(),
 )
 def load(session: Session, study: Study) -> LoadedStudy:
