@@ -90,10 +90,12 @@ def test_those_who_are_playing_keep_their_link_when_the_recruiter_changes(lab):
     slug = lab.study()
     by_open_link = lab.join(slug)
     edit(lab, slug, recruiter={"kind": "prolific"})
-    lab.join(slug, external_id="early")
+    by_prolific = lab.join(slug, external_id="early")
     edit(lab, slug, recruiter=leaving_by("sona", CREDIT))
     assert '"external_id": null' in page().text
-    by_open_link.finish()
+    by_open_link.finish(), by_prolific.finish()
+    assert by_open_link.state["exit"]["link"] is None
+    assert by_prolific.state["exit"]["link"].startswith(PROLIFIC)
     assert '"external_id": "early"' in page(PROLIFIC_PID="early").text
     assert '"external_id": "1234"' in page(id="1234").text
     assert [page().status_code, page(PROLIFIC_PID="late").status_code] == [400, 400]

@@ -6,8 +6,7 @@ import re
 import zipfile
 
 from pixelguess.database.engine import transaction
-from pixelguess.reports import amendments
-from pixelguess.studies import history, lifecycle
+from pixelguess.studies import lifecycle
 from tests.support.lab import bearer, checked
 
 
@@ -51,14 +50,14 @@ def test_each_edit_is_logged_and_archived_without_codes_or_links(lab):
 
 def test_changes_after_opening_are_told_apart_from_the_plan(lab):
     slug = amended(lab)
-    with transaction(lab.engine) as session:
-        editions = history.editions(session, lifecycle.find(session, slug))
-    planned = amendments.planned(editions)
-    assert (planned.stop_at_margin, planned.bonus_per_point) == (0.2, 0)
-    text = " ".join(amendments.sentences(editions))
+    text = lab.get(f"/studies/{slug}/report")["methods"]
+    assert "lay within ±0.2 bit" in text
+    assert "A bonus was offered" not in text
     assert re.findall(r"(\d) participants? joined", text) == ["2", "1", "3"]
     assert "(edition 5) we changed the stopping rule’s margin in bits from 0.2 to 0.1;" in text
-    assert not list(amendments.sentences(editions[:3]))
+    unchanged = lab.study()
+    edit(lab, unchanged, published=True)
+    assert "changed" not in lab.get(f"/studies/{unchanged}/report")["methods"]
 
 
 def test_opening_pausing_closing_and_cloning_are_logged_once(lab):

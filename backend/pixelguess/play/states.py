@@ -185,7 +185,7 @@ class TokenHolder:
     def _finished(self, reason: ExitName) -> Finished:
         recruit = self._session.get(Recruit, self.participant.id)
         external_id = recruit.external_id if recruit else None
-        way_out = self.study.protocol.recruiter.exit(reason, external_id)
+        way_out = self.study.recruiter_of(self.participant).exit(reason, external_id)
         return Finished(
             state="finished",
             exit=WayOut(reason=reason, code=way_out.code, link=way_out.link),

@@ -46,11 +46,11 @@ def describe(
     pictures: Sequence[PictureInfo],
     progress: Progress,
     results: Results,
-    spread_out: int = 0,
-    history: Sequence[PastEdition] = (),
+    spread_out: int,
+    history: Sequence[PastEdition],
 ) -> str:
     """`spread_out` counts the runs from release 0.1.0, whose catch trials did not come first."""
-    design = amendments.planned(history) if history else study.protocol
+    design = amendments.planned(history)
     played = descriptions.played(design.conditions)
     paragraphs = [
         [*_participants(design, progress, results)],

@@ -14,6 +14,7 @@ from pixelguess.reports.tables import table_one
 from pixelguess.results.refresh import stored_results
 from pixelguess.results.study_trials import KINDS
 from pixelguess.studies.edition import load
+from pixelguess.studies.history import editions
 
 
 def compile_report(session: Session, row: Study, simulated: bool) -> Report:
@@ -26,7 +27,12 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
         **dict(results),
         title=design.title,
         methods=methods.describe(
-            study, pictures, progress(session, row, kind), results, spread_out
+            study,
+            pictures,
+            progress(session, row, kind),
+            results,
+            spread_out,
+            editions(session, row, kind),
         ),
         references=methods.references(design),
         captions=captions(Subject(study, results, pictures)),
