@@ -15,7 +15,7 @@ def test_the_map_marks_each_usable_trial_where_it_was_played(lab, known):
         assert dots(lab, known.slug, picture, simulated=True) == {}
 
 
-def test_the_map_skips_catch_trials_and_can_keep_to_one_condition(lab, play):
+def test_the_map_skips_catch_trials_and_keeps_to_one_condition(lab, play):
     picture = lab.upload(size=32)
     conditions = [{"name": "much", "deleted": 0.5}, {"name": "little", "deleted": 0.1}]
     design = {"trials_per_block": 1, "blocks_per_participant": 2, "catch_trials": 1}
@@ -25,7 +25,7 @@ def test_the_map_skips_catch_trials_and_can_keep_to_one_condition(lab, play):
     [first] = play(guest, levels, [7])
     [second] = play(guest, levels, [2])
     lab.work()
-    assert dots(lab, slug, picture) == {first: 3, second: 1}
+    assert dots(lab, slug, picture) == {first: 3}
     assert dots(lab, slug, picture, condition="little") == {second: 1}
 
 

@@ -26,8 +26,8 @@ def picture(n):
 PICTURES = [picture(n) for n in range(3)]
 
 
-def study(pictures=PICTURES, simulated=False):
-    return SimpleNamespace(pictures=pictures, condition="main", simulated=simulated)
+def study(pictures=PICTURES):
+    return SimpleNamespace(pictures=pictures, condition="main", bits=4)
 
 
 def test_each_measure_has_a_row_under_its_quantity():
@@ -67,8 +67,6 @@ def test_people_are_set_against_each_machine_with_a_point_for_each_picture():
 
 
 def test_simulated_participants_are_not_called_people():
-    assert drawn(machines, study()).get_supylabel().startswith("People: main")
-    assert drawn(machines, study(simulated=True)).get_supylabel().startswith("Simulated")
     assert "simulated" in drawn(measures, (PICTURES[0], True)).get_suptitle()
 
 

@@ -43,9 +43,9 @@ def test_the_figures_hold_the_known_shares_and_bounds(served, known):
     assert "16 trials" in words(shares)
     [bounds] = served(known.slug, "figures/bounds").axes
     assert bounds.get_yticklabels()[0].get_text() == "<i>photo</i>"
-    lower = error_bars(bounds)["lower bound (provisional)"]
+    lower = [v for name, each in error_bars(bounds).items() if "lower" in name for v in each.values]
     # The sum of i (q[i] - q[i + 1]) log2 i, over each picture's shares q.
-    assert lower.values == pytest.approx([1.25, 2])
+    assert sorted(lower) == pytest.approx([1.25, 2])
 
 
 @pytest.mark.parametrize("name", ["guesses", "bounds"])

@@ -15,8 +15,7 @@ from pixelguess.figures.study import FIGURES, captions
 from pixelguess.figures.study.subject import Subject
 from pixelguess.figures.style import save
 from pixelguess.games.condition import Condition
-from pixelguess.pictures.library import pictures_by_id
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.named import named_results
 from pixelguess.studies.edition import load
 from tests.figures.plotted import drawn, error_bars, heights, image, row_labels, titles, words
 
@@ -28,6 +27,7 @@ pytestmark = [
 
 NAME = r"_$\x$ -- 山🦊" + "W" * 150
 UPPER, LOWER, MEDIAN = "upper bound", "lower bound (provisional)", "median predictor"
+REFUTED = "lower bound, refuted"
 SWEEP = [{"name": f"c{n}", "deleted": n / 4} for n in (4, 1, 2)]
 BLACK = [each | {"name": f"b{n}", "fill": "black"} for n, each in enumerate(SWEEP)]
 MIXED = [
@@ -46,11 +46,11 @@ def played(lab, conditions, pictures):
     lab.work()
     with transaction(lab.engine) as session:
         row = session.exec(select(Study).where(Study.slug == slug)).one()
-        results = stored_results(session, row, False)
+        results = named_results(session, row, False)
         # After so few trials the assisted bound can equal the plain one, which is the one to plot.
         for each in (*results.cells, *results.conditions):
             each.upper_assisted = None
-        return Subject(load(session, row), results, pictures_by_id(session, ids))
+        return Subject(load(session, row), results)
 
 
 @pytest.fixture(scope="module")
@@ -99,18 +99,24 @@ def errors(means):
     return [(m.mean, m.mean - m.standard_error, m.mean + m.standard_error) for m in means]
 
 
+def assert_lower(series, results, bars):
+    for name, refuted in ((LOWER, False), (REFUTED, True)):
+        wanted = bars(each.lower for each in results if each.lower_refuted == refuted)
+        assert_allclose(series[name].bars.ravel() if name in series else [], np.ravel(wanted))
+
+
 def assert_cells(axes, cells):
     series = error_bars(axes)
     assert_allclose(series[UPPER].bars, intervals(cell.upper for cell in cells))
-    assert_allclose(series[LOWER].bars, intervals(cell.lower for cell in cells))
+    assert_lower(series, cells, intervals)
     assert_allclose(series[MEDIAN].bars, intervals(c.predictors["median"].upper for c in cells))
-    assert [each.hollow for each in series.values()] == [False, True, False]
+    assert all(each.hollow == (name == LOWER) for name, each in series.items())
 
 
 def assert_means(axes, conditions):
     series = error_bars(axes)
     assert_allclose(series[UPPER].bars, errors(each.upper for each in conditions))
-    assert_allclose(series[LOWER].bars, errors(each.lower for each in conditions))
+    assert_lower(series, conditions, errors)
     assert_allclose(series[MEDIAN].bars, errors(each.predictors["median"] for each in conditions))
 
 
@@ -190,27 +196,29 @@ def test_bounds_of_one_condition_have_a_row_for_each_picture(single):
     [axes] = shown.axes
     assert_cells(axes, single.results.cells)
     assert row_labels(axes) == ["photo 0", "photo 1"]
-    assert all(np.round(each.places).tolist() == [0, 1] for each in error_bars(axes).values())
+    assert all(np.round(error_bars(axes)[n].places).tolist() == [0, 1] for n in (UPPER, MEDIAN))
     # Of 1,024 pixels; over four trials, 1.5 have been restored on average.
     assert row_labels(axes.child_axes[0]) == ["770", "770"]
-    assert words(shown.legends[0]) == {UPPER, LOWER, MEDIAN, "Bars: 95 % intervals"}
+    lower = {REFUTED if cell.lower_refuted else LOWER for cell in single.results.cells}
+    assert words(shown.legends[0]) == {UPPER, *lower, MEDIAN, "Bars: 95 % intervals"}
     assert "Bars are 95 % intervals" in captions(single)["bounds"]
 
 
-def test_bounds_of_a_sweep_are_means_over_pictures_against_known_pixels(sweeps):
+def test_bounds_of_a_sweep_are_pooled_over_pictures_against_known_pixels(sweeps):
     shown = figure("bounds", sweeps)
     assert titles(shown) == ["noise fill", "black fill"]
     for axes, names in zip(shown.axes, [("c1", "c2", "c4"), ("b1", "b2", "b0")], strict=True):
         assert_means(axes, named(sweeps.results.conditions, *names))
-        assert all(each.places == [769.5, 513.5, 1.5] for each in error_bars(axes).values())
+        assert all(error_bars(axes)[n].places == [769.5, 513.5, 1.5] for n in (UPPER, MEDIAN))
     assert "Bars: ±1 standard error over pictures" in words(shown)
     assert "Bars are ±1 standard error" in captions(sweeps)["bounds"]
 
 
 def test_bounds_are_joined_only_where_deletion_alone_differs(sweeps):
     [axes] = figure("bounds", redesigned(sweeps, SWEEP + BLACK[:1])).axes
-    assert row_labels(axes) == ["c4", "c1", "c2", "b0"]
-    assert_means(axes, named(sweeps.results.conditions, *row_labels(axes)))
+    fractions = {"c4": 100, "c1": 25, "c2": 50, "b0": 100}
+    assert row_labels(axes) == [f"{name} ({share} % deleted)" for name, share in fractions.items()]
+    assert_means(axes, named(sweeps.results.conditions, *fractions))
     assert {line.get_linestyle() for line in axes.lines} == {"None"}
 
 
@@ -231,16 +239,18 @@ def test_a_sweep_has_no_points_until_known_pixels_are_counted(sweeps):
     waiting = {"predictors": {}, "known_pixels": None}
     means = [each.model_copy(update=waiting) for each in sweeps.results.conditions]
     series = error_bars(figure("bounds", with_results(sweeps, conditions=means)).axes[0])
-    assert [each.values for each in series.values()] == [[], [], []]
+    assert {len(each.values) for each in series.values()} == {0}
 
 
 def test_bases_set_redundancy_in_pixels_before_that_in_bands(mixed):
     [axes] = figure("bases", mixed).axes
     cells, series = named(mixed.results.cells, NAME, "ring", "band"), error_bars(axes)
-    assert row_labels(axes)[1:] == ["Pixels: ring", "Haar band h1"]
+    assert row_labels(axes)[1:] == ["Pixels: ring (1 % deleted)", "Haar band h1"]
     assert_allclose(series["at least"].bars, intervals(c.redundancy_lower for c in cells))
     most = series["at most (provisional)"]
-    assert_allclose(most.bars, intervals(c.redundancy_upper for c in cells))
+    standing = [cell for cell in cells if not cell.lower_refuted]
+    assert_allclose(most.bars.ravel(), np.ravel(intervals(c.redundancy_upper for c in standing)))
+    assert len(axes.texts) == len(cells) - len(standing)
     assert (axes.get_xlim(), axes.xaxis.get_major_formatter()(0.2, 1)) == ((0, 1), "20")
 
 

@@ -11,6 +11,7 @@ from pixelguess.picture_stats.machine_measures import machine_measures
 from pixelguess.picture_stats.overview import Overview, scatters
 from pixelguess.science.predictors import PREDICTORS
 from tests.support.jobs import due, page, work
+from tests.support.lab import photograph
 
 CONDITIONS = [
     {"name": "half", "deleted": 0.5},
@@ -110,7 +111,7 @@ def test_each_measure_stands_under_the_quantity_that_it_bounds(lab):
     [shown] = map(Overview.model_validate, found["pictures"])
     assert found["condition"] == "few"
     assert {m.label for m in shown.measures if m.quantity == "entropy rate"} == {
-        *("next", "deletion sweep", "learned code", "calculated"),
+        *("people, next (in raster order)", "people, deletion sweep", "learned code", "calculated"),
         *(f"{name} entropy" for name in ("spatial", "serial", "first-order")),
     }
     cells = {cell["condition"]: cell for cell in results["cells"]}
@@ -137,23 +138,26 @@ def test_each_measure_stands_under_the_quantity_that_it_bounds(lab):
 
 
 def test_peoples_bound_is_set_against_each_machine_across_pictures(lab):
-    pictures = [lab.upload(size=32, bits=bits) for bits in (2, 3, 4)]
-    slug = lab.study(pictures=pictures, blocks_per_participant=3)
+    pictures = [lab.upload(photograph(n), size=32, bits=4 - n // 3) for n in range(4)]
+    slug = lab.study(pictures=pictures, blocks_per_participant=4, trials_per_block=12)
     figures = [
         f"/studies/{slug}/measures/machines",
         f"/studies/{slug}/pictures/{pictures[0]}/measures",
     ]
     empty = [lab.request("GET", f"{figure}.svg") for figure in figures]
     lab.join(slug).finish()
-    people = [cell["upper_assisted"]["estimate"] for cell in lab.results(slug)["cells"]]
-    assert statuses(lab, pictures) == ["done"] * 3
-    codes = [pg.entropy_rate_bound(lab.levels(id), 2 + n) for n, id in enumerate(pictures)]
+    people = [cell["upper_assisted"]["estimate"] for cell in lab.results(slug)["cells"][:3]]
+    assert statuses(lab, pictures) == ["done"] * 4
+    codes = [pg.entropy_rate_bound(lab.levels(id), 4) for id in pictures[:3]]
     found = lab.get(f"/studies/{slug}/measures")
     assert found["correlations"]["entropy_rate_bound"] == pytest.approx(
         np.corrcoef(codes, people)[0, 1]
     )
-    shown = list(scatters([Overview(**each) for each in found["pictures"]], "main"))
-    panels = {a.get_title().split("\n")[0]: a for a in machines.figure((shown, False)).axes}
+    assert (found["bits"], found["depths"]) == (4, [3, 4])
+    assert set(lab.get(f"/studies/{slug}/measures", bits=3)["correlations"].values()) == {None}
+    assert found["pictures"][0]["measures"][0]["label"] == "people, 1 % deleted"
+    shown = list(scatters([Overview(**each) for each in found["pictures"]], "main", 4))
+    panels = {a.get_title().split("\n")[0]: a for a in machines.figure((shown, 4)).axes}
     assert len(panels) == 10
     assert panels["learned code"].lines[0].get_xydata().T.tolist() == [codes, people]
     diagonals = [len(panels[name].lines) - 1 for name in ("learned code", "median predictor")]

@@ -43,7 +43,7 @@ def test_a_new_predictor_gets_a_column_even_while_it_lacks_a_cell(lab, known):
     results = Results.model_validate(lab.results(known.slug))
     median = results.cells[0].predictors["median"]
     results.cells[0].predictors["oracle"] = median
-    column = table_one(Condition(), results).columns[-1]
+    column = next(table_one(Condition(), results)).columns[-1]
     assert (column.name, column.values) == ("oracle", [median.upper_plugin, None])
     assert (column.mean, column.published) == (None, {})
 
@@ -130,15 +130,18 @@ def test_simulated_participants_are_kept_apart_and_called_simulated(lab):
 def test_the_page_shows_the_numbers_of_the_api(lab, known):
     page = page_of(lab, f"{known.slug}/report")
     photo, _, mean, published = rows_of(page, "as-published")
-    assert photo[:3] == ["&lt;i&gt;photo&lt;/i&gt;", "1.75", "1.25"]
+    lower = "refuted (1.25)" if lab.results(known.slug)["cells"][0]["lower_refuted"] else "1.25"
+    assert photo[:3] == ["&lt;i&gt;photo&lt;/i&gt;", "1.75", lower]
     assert mean[1] == "1.88 ± 0.12"
     assert published[1] == "1.32 DJK 1.47 DCK"
 
     report = report_of(lab, known.slug)
     cell = report["cells"][0]
     upper = "{estimate:.2f} [{low:.2f}, {high:.2f}]"
-    bounds = [upper.format(**cell[name]) for name in ("upper_assisted", "upper")]
-    assert rows_of(page, "erasure-entropy-upper_assisted")[0][1:5] == ["1", "8", *bounds]
+    leading, plain = (upper.format(**cell[name]) for name in ("upper_assisted", "upper"))
+    row = rows_of(page, "erasure-entropy-upper_assisted")[0]
+    assert [*row[1:4], row[5]] == ["1", "8", leading, plain]
+    assert row[4].split()[0] == f"{100 - 25 * cell['upper_assisted']['estimate']:.0f}"
     gaps = [machine["difference"]["estimate"] for machine in cell["predictors"].values()]
     _, *differences, learned = rows_of(page, "differences")[0]
     assert learned == upper.format(**cell["predictors"]["learned"]["cross_entropy"])

@@ -2,7 +2,6 @@
 
 import io
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,17 +26,16 @@ RADII = (3.3, 9)
 
 
 def solved_trials(
-    session: Session, study: LoadedStudy, cells: Sequence[StudyCell], simulated: bool
+    session: Session, study: LoadedStudy, cell: StudyCell, simulated: bool
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     """The target and the guess count of each trial that counts and that a person solved."""
-    sides = {cell.id: cell.board.side for cell in cells}
-    players = select(Block.participant_id).where(col(Block.cell_id).in_(sides))
+    players = select(Block.participant_id).filter_by(cell_id=cell.id)
     ours = (col(Participant.kind) == KINDS[simulated]) & col(Participant.id).in_(players)
     table = stored_trials(session, study, ours).table().counted()
-    table = table.where(table["solved"] & np.isin(table["cell"], list(sides)))
+    table = table.where(table["solved"] & (table["cell"] == cell.id))
     # A coefficient covers several pixels, and is marked in the middle of them.
-    half = np.array([sides[id] // 2 for id in table["cell"].tolist()], np.uint32)
-    middles = (table["y"] + half) * cells[0].picture.size + table["x"] + half
+    half = np.uint32(cell.board.side // 2)
+    middles = (table["y"] + half) * cell.picture.size + table["x"] + half
     return middles.astype(np.uint32), table["guess_count"]
 
 

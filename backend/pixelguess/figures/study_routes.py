@@ -14,12 +14,11 @@ from pixelguess.figures.study.subject import Subject, picture_of
 from pixelguess.figures.style import Format
 from pixelguess.games.board import Quantity
 from pixelguess.picture_stats import measure_routes
-from pixelguess.pictures.library import pictures_by_id
 from pixelguess.pictures.routes import Png
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.named import named_results
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.studies.access import ViewedStudy
-from pixelguess.studies.edition import load, protocol_of
+from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, Id, Simulated
 from pixelguess.web.etags import UNCHANGED
 from pixelguess.web.templates import environment
@@ -43,9 +42,9 @@ def get_figure(
     `deletion`, `guesses` and `bounds` are the paper's three, of the conditions that are its game.
     `tiles` shows the other conditions, and `bases` compares redundancy across bases and bands.
     """
-    loaded, results = load(session, study), stored_results(session, study, simulated)
+    loaded, results = load(session, study), named_results(session, study, simulated)
     chosen = None if picture is None else picture_of(loaded, picture)
-    subject = Subject(loaded, results, pictures_by_id(session, loaded.protocol.pictures), chosen)
+    subject = Subject(loaded, results, chosen)
     if not FIGURES[name].applies(subject):
         raise NotFound(f"None of this study's conditions belongs in the {name} figure.")
     return serve(request, _file(study, name, simulated), format, FIGURES[name], subject)
@@ -57,20 +56,20 @@ def get_hard_places(
     session: Database,
     study: ViewedStudy,
     picture_id: Id,
-    condition: Annotated[str | None, Query(description="Only this one; else all")] = None,
+    condition: Annotated[str | None, Query(description="Else the first")] = None,
     quantity: Annotated[
-        Quantity | None, Query(description="Only conditions that bound this; else as the first")
+        Quantity | None, Query(description="The first condition that bounds this")
     ] = None,
     simulated: Simulated = False,
 ) -> Response:
-    """The picture, dotted with the mean number of guesses that each of its targets took."""
+    """The picture, dotted with the mean number of guesses that each target took in a condition."""
     loaded = load(session, study)
     picture = picture_of(loaded, picture_id)
     cells = [cell for cell in loaded.pictures[picture] if condition in (None, cell.condition.name)]
-    cells = [c for c in cells if c.board.quantity == (quantity or cells[0].board.quantity)]
+    cells = [c for c in cells if quantity in (None, c.board.quantity)]
     if not cells:
         raise NotFound("This study has no such condition.")
-    trials = hard_places.solved_trials(session, loaded, cells, simulated)
+    trials = hard_places.solved_trials(session, loaded, cells[0], simulated)
     means = hard_places.mean_guesses(picture.size, *trials)
     shown = greys(picture.levels, picture.bits), means, simulated
     return download(request, f"{study.slug}-hard-{picture_id}", "png", hard_places.draw, *shown)
@@ -83,10 +82,11 @@ def get_figure_against_machines(
     study: ViewedStudy,
     format: Format,
     condition: measure_routes.Compared = None,
+    bits: measure_routes.Depth = None,
     simulated: Simulated = False,
 ) -> Response:
     """The participants' bound against each machine measure, with a point for each picture."""
-    found = measure_routes.get_measures(session, study, condition, simulated)
+    found = measure_routes.get_measures(session, study, condition, simulated, bits)
     return serve(request, _file(study, "machines", simulated), format, machines, found)
 
 
@@ -100,10 +100,9 @@ def get_measures_figure(
     simulated: Simulated = False,
 ) -> Response:
     """Every measure of one picture, grouped by the quantity that it bounds."""
-    if picture_id not in protocol_of(session, study).pictures:
-        raise NotFound(f"This study has no picture {picture_id}.")
-    played = measure_routes.played_measures(stored_results(session, study, simulated))
-    [picture] = measure_routes.overviews(session, [picture_id], played)
+    loaded, results = load(session, study), named_results(session, study, simulated)
+    chosen = [picture_of(loaded, picture_id).id]
+    [picture] = measure_routes.study_overviews(session, loaded.protocol, results, chosen)
     file = _file(study, f"measures-{picture_id}", simulated)
     return serve(request, file, format, measures, (picture, simulated))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pixelguess.games import BOARDS, MOVES, Board, Move
 from pixelguess.games.coefficients import basis
 from pixelguess.games.condition import Condition
+from pixelguess.wording import percent
 
 Group = Sequence[Condition]
 
@@ -38,6 +39,24 @@ def setting(condition: Condition) -> str:
     amount, move = BOARDS[condition.board].amount(condition), MOVES[condition.move].manner
     panels = [f"panels of {condition.panel}"] * (condition.panel > 1)
     return ", ".join([amount, *manner(condition), *move, *panels])
+
+
+def heading(condition: Condition) -> str:
+    return BOARDS[condition.board].heading(condition)
+
+
+def adds_a_name(condition: Condition) -> bool:
+    """Whether its name says anything that its heading does not."""
+    return condition.name not in (percent(condition.deleted), heading(condition))
+
+
+def labels(conditions: Group) -> dict[str, str]:
+    """Each name with what is really hidden, since a name such as "10 %" can outlive its setting."""
+    unnamed = [each.name for each in conditions] == [Condition().name]
+    return {
+        c.name: f"{c.name} ({heading(c)})" if adds_a_name(c) and not unnamed else heading(c)
+        for c in conditions
+    }
 
 
 def by_manner(conditions: Group) -> list[Group]:

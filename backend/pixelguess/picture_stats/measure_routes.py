@@ -1,6 +1,6 @@
 """REST routes for the measures of a prepared picture, and of all of a study's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -10,19 +10,25 @@ from sqlmodel import Session, col, select
 from pixelguess.database.tables import Picture
 from pixelguess.errors import NotFound
 from pixelguess.games.condition import Condition
+from pixelguess.games.descriptions import labels
 from pixelguess.picture_stats import overview, stored_measures
 from pixelguess.picture_stats.analysis_schema import MeasuresStatus, StoredMeasures
 from pixelguess.picture_stats.overview import Measure, Overview
 from pixelguess.pictures.access import OwnedPicture, ViewedPicture
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.cautions import cautions
+from pixelguess.results.named import named_results
 from pixelguess.results.result_schema import Results
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import protocol_of
+from pixelguess.studies.protocol import Protocol
 from pixelguess.web.dependencies import Database, Simulated
 
 router = APIRouter(tags=["measures"])
 Compared = Annotated[
     str | None, Query(description="Set against the machines; else the one that shows the most")
+]
+Depth = Annotated[
+    int | None, Query(description="Correlate the pictures of this bit depth; else the commonest")
 ]
 
 
@@ -34,6 +40,10 @@ class StudyPictureMeasures(Overview):
 class StudyMeasures(BaseModel):
     pictures: list[StudyPictureMeasures]
     condition: str = Field(description="The one that `correlations` are for")
+    bits: int = Field(description="The depth of the pictures that `correlations` are across")
+    depths: list[int] = Field(description="Those at which there is something to compare")
+    labels: dict[str, str] = Field(description="Each condition's name, with what it hides")
+    cautions: list[str] = Field(description="What to know before comparing or quoting the bounds")
     correlations: dict[str, float | None] = Field(
         description="Pearson's, across pictures, of the participants' bound with each machine's"
     )
@@ -56,19 +66,31 @@ def measure_picture(session: Database, picture: OwnedPicture) -> StoredMeasures:
 
 @router.get("/studies/{slug}/measures")
 def get_measures(
-    session: Database, study: ViewedStudy, condition: Compared = None, simulated: Simulated = False
+    session: Database,
+    study: ViewedStudy,
+    condition: Compared = None,
+    simulated: Simulated = False,
+    bits: Depth = None,
 ) -> StudyMeasures:
     """Every measure of each picture, with the quantity that it bounds."""
-    design, results = protocol_of(session, study), stored_results(session, study, simulated)
+    design, results = protocol_of(session, study), named_results(session, study, simulated)
     if condition is None:
         condition = min(design.conditions, key=_hiddenness).name
     elif condition not in [each.name for each in design.conditions]:
         raise NotFound("This study has no condition of that name.")
-    pictures = overviews(session, design.pictures, played_measures(results))
+    pictures = study_overviews(session, design, results, design.pictures)
+    played = Counter(each.bits for each in pictures if each.bound_under(condition))
+    if bits is None:
+        bits = max(played, key=played.__getitem__, default=pictures[0].bits)
+    scatters = overview.scatters(pictures, condition, bits)
     return StudyMeasures(
         pictures=pictures,
         condition=condition,
-        correlations={s.key: s.correlation for s in overview.scatters(pictures, condition)},
+        bits=bits,
+        depths=[n for n in sorted(played) if any(overview.scatters(pictures, condition, n))],
+        labels=labels(design.conditions),
+        cautions=cautions(results),
+        correlations={each.key: each.correlation for each in scatters},
         up_to_date=results.up_to_date,
         simulated=simulated,
     )
@@ -78,12 +100,20 @@ def _hiddenness(condition: Condition) -> tuple[bool, bool, float]:
     return condition.board != "deleted", condition.viewing.follows_target, condition.deleted
 
 
-def played_measures(results: Results) -> dict[int, list[Measure]]:
+def study_overviews(
+    session: Session, design: Protocol, results: Results, ids: list[int]
+) -> list[StudyPictureMeasures]:
+    found = overviews(session, ids, _played_measures(design, results))
+    return [each.model_copy(update={"name": results.picture_names[each.picture]}) for each in found]
+
+
+def _played_measures(design: Protocol, results: Results) -> dict[int, list[Measure]]:
+    who, named = "simulated" if results.simulated else "people", labels(design.conditions)
     played: dict[int, list[Measure]] = defaultdict(list)
     for cell in results.cells:
-        played[cell.picture] += overview.of_cell(cell)
+        played[cell.picture] += overview.of_cell(cell, f"{who}, {named[cell.condition]}")
     for rate in results.entropy_rate.pictures if results.entropy_rate else []:
-        played[rate.picture].append(overview.of_sweep(rate))
+        played[rate.picture].append(overview.of_sweep(rate, who))
     return played
 
 

@@ -62,7 +62,7 @@ class Scatter(BaseModel):
     correlation: float | None
 
 
-def of_cell(cell: CellResult) -> Iterator[Measure]:
+def of_cell(cell: CellResult, label: str) -> Iterator[Measure]:
     bets = cell.cross_entropy is not None
     for key, suffix, bound in (
         ("cross_entropy", ", bets", cell.cross_entropy),
@@ -70,11 +70,11 @@ def of_cell(cell: CellResult) -> Iterator[Measure]:
         ("panel", ", panel", cell.panel.upper if cell.panel else None),
     ):
         if bound:
-            yield _played(key, cell.condition + suffix, cell.quantity, bound, cell.condition)
+            yield _played(key, label + suffix, cell.quantity, bound, cell.condition)
 
 
-def of_sweep(rate: PictureRate) -> Measure:
-    return _played("sweep", "deletion sweep", RATE, rate.upper, None)
+def of_sweep(rate: PictureRate, who: str) -> Measure:
+    return _played("sweep", f"{who}, deletion sweep", RATE, rate.upper, None)
 
 
 def _played(
@@ -144,8 +144,10 @@ def overview(picture: int, name: str, size: int, bits: int, measures: list[Measu
     )
 
 
-def scatters(pictures: Sequence[Overview], condition: str) -> Iterator[Scatter]:
-    played = [(each, bound) for each in pictures if (bound := each.bound_under(condition))]
+def scatters(pictures: Sequence[Overview], condition: str, bits: int) -> Iterator[Scatter]:
+    """Of one bit depth, since a mixture would correlate any two measures."""
+    alike = [each for each in pictures if each.bits == bits]
+    played = [(each, bound) for each in alike if (bound := each.bound_under(condition))]
     for key, (label, quantity) in machine_labels().items():
         if both := [(found, bound) for each, bound in played if (found := each.find(key))]:
             machine, participants = map(list, zip(*both, strict=True))

@@ -9,16 +9,18 @@ from pixelguess.games import descriptions
 from pixelguess.participants.counts import progress
 from pixelguess.pictures.library import pictures_by_id
 from pixelguess.reports import methods
+from pixelguess.reports.rate import sweep_of
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import table_one
-from pixelguess.results.refresh import stored_results
+from pixelguess.results.cautions import cautions
+from pixelguess.results.named import named_results
 from pixelguess.results.study_trials import KINDS
 from pixelguess.studies.edition import load
 from pixelguess.studies.history import editions
 
 
 def compile_report(session: Session, row: Study, simulated: bool) -> Report:
-    study, results = load(session, row), stored_results(session, row, simulated)
+    study, results = load(session, row), named_results(session, row, simulated)
     design, pictures = study.protocol, pictures_by_id(session, study.protocol.pictures)
     kind = KINDS[simulated]
     ours = select(func.count()).select_from(Participant).filter_by(study_id=row.id, kind=kind)
@@ -35,15 +37,18 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
             editions(session, row, kind),
         ),
         references=methods.references(design),
-        captions=captions(Subject(study, results, pictures)),
+        cautions=cautions(results),
+        captions=captions(Subject(study, results)),
         settings={
             condition.name: descriptions.setting(condition) for condition in design.conditions
         },
         pictures=pictures,
         tables=[
-            table_one(each, results)
+            table
             for each in design.conditions
             if descriptions.is_the_papers(each)
+            for table in table_one(each, results)
         ],
         bases=bases.compare(design, results),
+        sweep=sweep_of(session, study, results),
     )

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from pixelguess.games.board import Quantity
 from pixelguess.science.bounds.precision import Variance
 from pixelguess.science.bounds.shannon import Interval
+from pixelguess.wording import counted
 
 _QUANTITY = "What the upper bounds are on. For coefficients, they are in bits per coefficient"
 _LEADING = "The upper bound to quote: `upper_assisted`, or with bets `cross_entropy`"
@@ -136,6 +137,10 @@ class ConditionResult(PooledResult):
     deleted: float
     by_depth: list[PooledResult] = Field([], description="Only where bit depths are mixed")
 
+    @property
+    def depths(self) -> list[PooledResult]:
+        return self.by_depth or [self]
+
 
 class PictureRate(BaseModel):
     picture: int
@@ -145,12 +150,23 @@ class PictureRate(BaseModel):
     possible_pictures_log10: float
 
 
-class EntropyRate(BaseModel):
-    """From people's deletion sweep. This limits compression, which the erasure entropy does not."""
+class MeanRate(BaseModel):
+    """Means over pictures, each with the same weight."""
 
     pictures: list[PictureRate]
+    bits: int | None = Field(None, description="Null where the pictures differ in bit depth")
     upper: Mean | None = Field(description="Null where the pictures differ in bit depth")
     meaningful_pictures_log10: Mean | None = Field(description="Null if in depth or in size")
+
+
+class EntropyRate(MeanRate):
+    """From people's deletion sweep. This limits compression, which the erasure entropy does not."""
+
+    by_depth: list[MeanRate] = Field([], description="Only where bit depths are mixed")
+
+    @property
+    def depths(self) -> list[MeanRate]:
+        return self.by_depth or [self]
 
 
 class Summary(BaseModel):
@@ -166,6 +182,21 @@ class Summary(BaseModel):
         "first, so a difference between conditions may be one of practice or tiredness",
     )
     picture_names: dict[int, str] = Field({}, exclude=True)  # never stored: they can be edited
+
+    @property
+    def mixes_depths(self) -> bool:
+        return len({cell.bits for cell in self.cells}) > 1
+
+    def of_condition(self, name: str) -> list[CellResult | PooledResult]:
+        """Its results at each bit depth played: pooled, unless the study has only one picture."""
+        alone = len(self.cells) == len(self.conditions)
+        cells = [cell for cell in self.cells if cell.condition == name]
+        pooled = [each for c in self.conditions if c.condition == name for each in c.depths]
+        return [each for each in (cells if alone else pooled) if each.trials]
+
+    def with_depth(self, label: str, bits: int | None) -> str:
+        """A row's label, which names its bit depth wherever the study has several."""
+        return f"{label}, {counted(bits, 'bit')}" if bits and self.mixes_depths else label
 
 
 class Results(Summary):

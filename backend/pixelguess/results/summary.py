@@ -8,6 +8,7 @@ from pixelguess.results.result_schema import (
     CellResult,
     EntropyRate,
     Mean,
+    MeanRate,
     PictureRate,
     Summary,
 )
@@ -35,15 +36,27 @@ def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], participants:
     )
 
 
+def is_a_sweep(study: LoadedStudy) -> bool:
+    """Whether enough trials would give an entropy rate."""
+    return len({c.condition.deleted for c in study.cells.values() if c.board.keeps_tile}) > 1
+
+
 def _entropy_rate(study: LoadedStudy, results: Mapping[int, CellResult]) -> EntropyRate | None:
     rates = {p: rate for p in study.pictures if (rate := _picture_rate(study, p, results))}
     if not rates:
         return None
+    depths = sorted({picture.bits for picture in rates})
+    by_depth = [_mean_rate({p: r for p, r in rates.items() if p.bits == bits}) for bits in depths]
+    return EntropyRate(**dict(_mean_rate(rates)), by_depth=by_depth if depths[1:] else [])
+
+
+def _mean_rate(rates: Mapping[StudyPicture, PictureRate]) -> MeanRate:
     one_depth = len({picture.bits for picture in rates}) == 1
     one_shape = one_depth and len({picture.size for picture in rates}) == 1
     counts = [rate.meaningful_pictures_log10 for rate in rates.values()]
-    return EntropyRate(
+    return MeanRate(
         pictures=list(rates.values()),
+        bits=next(iter(rates)).bits if one_depth else None,
         upper=_mean([rate.upper for rate in rates.values()]) if one_depth else None,
         meaningful_pictures_log10=_mean(counts) if one_shape else None,
     )

@@ -9,22 +9,24 @@ from pixelguess.picture_stats.analysis_results import PairAnalysis, PictureSetAn
 from pixelguess.picture_stats.findings import PAPER_ROBUSTNESS, pair_settings
 from pixelguess.science.spatial.registration import Curves
 
+ISE = "ISE: image spatial entropy"
 _of_experiments = declare(applies=lambda of: isinstance(of, PictureSetAnalysis) and of.experiments)
 _of_pair = declare(applies=lambda of: isinstance(of, PairAnalysis))
 
 
 @_of_experiments
 def shuffling(figure: Figure, result: PictureSetAnalysis) -> None:
-    """From order to noise. Shuffling keeps the histogram, so only a spatial measure responds. The
-    details of AME and SDE are ours, and Potts entropy is our stand-in for the paper’s generalised
-    Ising entropy (GIE).
+    """From order to noise. Shuffling keeps the histogram, so only a spatial measure responds,
+    such as image spatial entropy (ISE). The details of aura matrix entropy (AME) and spatial
+    disorder entropy (SDE) are ours, and Potts entropy is our stand-in for the paper’s generalised
+    Ising entropy (GIE). MME is the histogram’s entropy.
     """
     found = result.experiments
     assert found
     steps, (width, height) = found.shuffling, found.shuffled_size
     used = (
         f"the first picture, reduced by {result.settings.reduce}, central {width}×{height}, "
-        f"{2 ** steps[0].bits} levels\n5 % of the pixels change places at each step"
+        f"{2 ** steps[0].bits} levels\n5 % of the pixels change places at each step; {ISE}"
     )
     correlation = np.array([step.correlation for step in steps], float)
     with panels(figure, 2, used) as (by_correlation, by_step):
@@ -42,9 +44,9 @@ def shuffling(figure: Figure, result: PictureSetAnalysis) -> None:
 
 @_of_experiments
 def exposures(figure: Figure, result: PictureSetAnalysis) -> None:
-    """The fusion ceiling. The ISE of a picture, of two exposures made from it and of their average.
-    The two together bound what any fixed rule can fuse from them; for estimates this is a guide,
-    not a theorem.
+    """The fusion ceiling. The image spatial entropy (ISE) of a picture, of two exposures made from
+    it and of their average. The two together bound what any fixed rule can fuse from them; for
+    estimates this is a guide, not a theorem.
     """
     found = result.experiments
     assert found
@@ -83,14 +85,15 @@ def pair(figure: Figure, result: PairAnalysis) -> None:
 
 @_of_pair
 def fusion(figure: Figure, result: PairAnalysis) -> None:
-    """The fusion ceiling. The two ISEs less ISMI bound what any fixed rule can fuse from the pair;
-    for estimates this is a guide, not a theorem.
+    """The fusion ceiling. The two image spatial entropies (ISE), less their spatial mutual
+    information (ISMI), bound what any fixed rule can fuse from the pair; for estimates this is a
+    guide, not a theorem.
     """
     found = result.fusion
     bars = {"ISE of the first": found.first, "ISE of the second": found.second}
     bars |= {"shared: ISMI": found.ismi, "ISE of their average": found.fused}
     bars["ceiling: joint spatial entropy"] = found.joint
-    with panels(figure, 1, _settings(result), 2.0) as (axes,):
+    with panels(figure, 1, f"{_settings(result)}\n{ISE}", 2.1) as (axes,):
         _bars(axes, bars, "bits per pixel")
         axes.set_title(f"Ceiling minus average = {shown(found.gap)}  (paper: not below 0)")
 

@@ -10,7 +10,8 @@ from pixelguess.figures.study.subject import Subject, report_figure
 from pixelguess.figures.style import Figure
 from pixelguess.games import BOARDS
 from pixelguess.games.coefficients import BASES, basis
-from pixelguess.results.result_schema import Results
+from pixelguess.games.descriptions import labels
+from pixelguess.results.result_schema import PooledResult, Results
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import guessers
@@ -25,10 +26,14 @@ SERIES = {
 class BasisRow(BaseModel):
     condition: str
     basis: str = Field(description="With its band")
+    label: str = Field(description="Its basis, with whatever else tells it from the other rows")
+    bits: int | None
     pictures: int
     trials: int
+    machine_finished_trials: int
     redundancy_lower: Interval | None
-    redundancy_upper: Interval | None = Field(description="Provisional")
+    redundancy_upper: Interval | None = Field(description="Provisional; null if refuted")
+    lower_refuted: bool
 
 
 class Comparison(BaseModel):
@@ -43,21 +48,25 @@ def compare(design: Protocol, results: Results) -> Comparison | None:
     if all(condition.basis == "pixel" for condition in design.conditions):
         return None
     alike = [each for each in design.conditions if BOARDS[each.board].quantity != "entropy rate"]
-    means, alone = {each.condition: each for each in results.conditions}, len(design.pictures) == 1
-    sources = {cell.condition: cell for cell in results.cells} if alone else means
+    uses, named = Counter(map(basis, alike)), labels(design.conditions)
+    titles = {c.name: basis(c) + f": {named[c.name]}" * (uses[basis(c)] > 1) for c in alike}
     rows = [
         BasisRow(
             condition=condition.name,
             basis=basis(condition),
-            pictures=means[condition.name].pictures,
+            label=results.with_depth(titles[condition.name], source.bits),
+            bits=source.bits,
+            pictures=source.pictures if isinstance(source, PooledResult) else 1,
             trials=source.trials,
+            machine_finished_trials=source.machine_finished_trials,
             redundancy_lower=bar(source.redundancy_lower),
             redundancy_upper=bar(source.redundancy_upper),
+            lower_refuted=source.lower_refuted,
         )
         for condition in sorted(alike, key=lambda each: list(BASES).index(each.basis))
-        if (source := sources[condition.name]).trials
+        for source in results.of_condition(condition.name)
     ]
-    return Comparison(rows=rows, bars=INTERVALS if alone else ERRORS)
+    return Comparison(rows=rows, bars=INTERVALS if len(design.pictures) == 1 else ERRORS)
 
 
 def _compared(of: Subject) -> Comparison | None:
@@ -67,11 +76,15 @@ def _compared(of: Subject) -> Comparison | None:
 def _caption(of: Subject) -> str:
     comparison = _compared(of)
     assert comparison
+    pooled = "Each row is from the pooled trials of pictures of one bit depth. "
+    refuted = "Where the lower bound is refuted, nothing is drawn from it. "
     return (
         f"Bounds on the redundancy that {guessers(of.results.simulated)} found in each basis and "
-        "band, from the plain upper and the provisional lower entropy bound. A band’s levels "
+        "band, from the assisted upper bound (with bets, from theirs) and the provisional lower "
+        f"bound. {refuted * any(row.lower_refuted for row in comparison.rows)}A band’s levels "
         "are equally likely, so zero is chance; pixels also owe redundancy to their uneven "
-        f"histogram. Bars are {comparison.bars}."
+        f"histogram. {pooled * (comparison.bars == ERRORS)}Bars are {comparison.bars}."
+        f"{of.cautions([row.condition for row in comparison.rows])}"
     )
 
 
@@ -80,11 +93,12 @@ def bases(figure: Figure, comparison: Comparison) -> None:
     if not (rows := comparison.rows):
         layout.no_trials(figure, REDUNDANCY, "Basis")
         return
-    alike = Counter(row.basis for row in rows)
-    labels = [f"{r.basis}: {r.condition}" if alike[r.basis] > 1 else r.basis for r in rows]
-    figure.set_size_inches(*error_bars.size_of_rows(labels))
+    names = [row.label for row in rows]
+    figure.set_size_inches(*error_bars.size_of_rows(names))
     axes = figure.add_subplot()
-    error_bars.in_rows(axes, rows, labels, SERIES)
+    error_bars.in_rows(axes, rows, names, SERIES)
+    for place in (place for place, row in enumerate(rows) if row.lower_refuted):
+        axes.text(1, place + 0.3, "lower bound refuted", size=6, color="0.35", ha="right")
     axes.set(xlabel=REDUNDANCY, xlim=(0, 1))
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.0f}")
     error_bars.add_legend(figure, comparison.bars)

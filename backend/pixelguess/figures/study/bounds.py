@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from pixelguess.figures.study import error_bars, layout
-from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, SOLID, bar
+from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, REFUTED, SOLID, bar
 from pixelguess.figures.study.subject import Subject, papers_figure
 from pixelguess.figures.style import ONE_COLUMN, TWO_COLUMNS, Axes, Figure, few_ticks
-from pixelguess.games.descriptions import by_manner, manner
-from pixelguess.results.result_schema import CellResult, ConditionResult
+from pixelguess.games.condition import Condition
+from pixelguess.games.descriptions import by_manner, labels, manner
+from pixelguess.results.result_schema import CellResult, MachineResult, Mean, PooledResult
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.science.predictors import REFERENCE
 from pixelguess.studies.protocol import Protocol
@@ -17,9 +18,11 @@ from pixelguess.wording import guessers
 
 MOST_SWEEPS, MOST_PICTURE_ROWS = 3, 30
 ENTROPY, MACHINE = "Entropy (bits per pixel)", f"{REFERENCE.name} predictor"
-SERIES: dict[str, dict[str, Any]] = {
+Series = dict[str, dict[str, Any]]
+SERIES: Series = {
     "upper": SOLID | {"label": "upper bound"},
     "lower": HOLLOW | {"label": "lower bound (provisional)"},
+    "refuted": REFUTED | {"label": "lower bound, refuted"},
     "machine": error_bars.MACHINE | {"label": MACHINE, "linestyle": ":"},
 }
 
@@ -30,6 +33,7 @@ class Point:
     known: float | None
     upper: Interval | None
     lower: Interval | None
+    refuted: Interval | None
     machine: Interval | None
 
 
@@ -41,25 +45,46 @@ class BoundsChart:
     swept: bool
     bars: str
 
+    @property
+    def series(self) -> Series:
+        """The legend lists only the kinds of lower bound that there are."""
+        points = [point for panel in self.panels.values() for point in panel]
+        absent = [n for n in ("lower", "refuted") if not any(getattr(p, n) for p in points)]
+        return {name: style for name, style in SERIES.items() if name not in absent}
+
 
 def chart_of(of: Subject) -> BoundsChart:
-    design, results, names = of.classic, of.results, {each.id: each.name for each in of.pictures}
-    ours = {condition.name for condition in design.conditions}
-    cells = [cell for cell in results.cells if cell.trials and cell.condition in ours]
+    design, results = of.classic, of.results
     if _by_picture(design):
-        points = [_of_cell(names[cell.picture], cell) for cell in cells]
+        played = [c for c in results.cells if c.trials and c.condition == design.conditions[0].name]
+        points = [
+            _point(results.with_depth(results.picture_names[cell.picture], cell.bits), cell)
+            for cell in sorted(played, key=lambda cell: cell.bits)
+        ]
         return BoundsChart({"": points}, False, _bars(design))
-    if len(design.pictures) == 1:
-        played = {c.condition: _of_cell(c.condition, c) for c in cells}
-    else:
-        played = {c.condition: _of_means(c) for c in results.conditions if c.trials}
-    sweeps = {", ".join(manner(each[0])): each for each in by_manner(design.conditions)}
-    groups = sweeps if _swept(design) else {"": design.conditions}
+    if not _swept(of):
+        points = [point for bits in _depths(of) for point in _points(of, design.conditions, bits)]
+        return BoundsChart({"": points}, False, _bars(design))
     panels = {
-        title: [played[condition.name] for condition in group if condition.name in played]
-        for title, group in groups.items()
+        results.with_depth(", ".join(manner(group[0])), bits): _points(of, group, bits)
+        for bits in _depths(of)
+        for group in by_manner(design.conditions)
     }
-    return BoundsChart(panels, _swept(design), _bars(design))
+    return BoundsChart(panels, True, _bars(design))
+
+
+def _depths(of: Subject) -> list[int]:
+    return sorted({cell.bits for cell in of.results.cells})
+
+
+def _points(of: Subject, conditions: Sequence[Condition], bits: int) -> list[Point]:
+    named = labels(of.study.protocol.conditions)
+    return [
+        _point(of.results.with_depth(named[condition.name], bits), result)
+        for condition in conditions
+        for result in of.results.of_condition(condition.name)
+        if result.bits == bits
+    ]
 
 
 def _by_picture(design: Protocol) -> bool:
@@ -70,35 +95,39 @@ def _bars(design: Protocol) -> str:
     return INTERVALS if _by_picture(design) or len(design.pictures) == 1 else ERRORS
 
 
-def _swept(design: Protocol) -> bool:
+def _swept(of: Subject) -> bool:
     """Whether lines can join the conditions, because only the fraction deleted differs."""
-    groups = by_manner(design.conditions)
+    groups = by_manner(of.classic.conditions)
     rising = all(len({each.deleted for each in group}) == len(group) > 1 for group in groups)
-    return rising and len(groups) <= MOST_SWEEPS
+    return rising and len(groups) * len(_depths(of)) <= MOST_SWEEPS
 
 
-def _of_cell(label: str, cell: CellResult) -> Point:
-    machine = cell.predictors[REFERENCE.name].upper if cell.predictors else None
-    return Point(label, cell.known_pixels, cell.upper, cell.lower, machine)
-
-
-def _of_means(means: ConditionResult) -> Point:
-    known = means.known_pixels.mean if means.known_pixels else None
-    series = (means.upper, means.lower, means.predictors.get(REFERENCE.name))
-    return Point(means.condition, known, *map(bar, series))
+def _point(label: str, result: CellResult | PooledResult) -> Point:
+    known, machine = result.known_pixels, result.predictors.get(REFERENCE.name)
+    return Point(
+        label,
+        known.mean if isinstance(known, Mean) else known,
+        bar(result.upper),
+        None if result.lower_refuted else bar(result.lower),
+        bar(result.lower) if result.lower_refuted else None,
+        bar(machine.upper if isinstance(machine, MachineResult) else machine),
+    )
 
 
 def _caption(of: Subject) -> str:
-    who, bars = guessers(of.results.simulated), _bars(of.classic)
+    who, chart = guessers(of.results.simulated), chart_of(of)
     rows = "picture" if _by_picture(of.classic) else "condition"
     across = f"for each {rows}, with its mean number of known pixels"
-    if _swept(of.classic):
+    if chart.swept:
         across = "against the number of known pixels"
-    means = "Points are means over the pictures that have trials. " * (bars == ERRORS)
+    crosses = "A cross is a lower bound that is refuted, because an upper bound lies below it. "
+    alike = " of one bit depth" * of.results.mixes_depths
+    pooled = f"Each point is from the pooled trials of all pictures{alike}. "
     return (
         f"Entropy bounds from {who} {across}, and the {MACHINE}’s upper bound on the same trials. "
         "Upper bounds are plain, and corrected for small samples; the lower bound is provisional. "
-        f"{means}Bars are {bars}."
+        f"{crosses * ('refuted' in chart.series)}{pooled * (chart.bars == ERRORS)}"
+        f"Bars are {chart.bars}.{of.cautions([each.name for each in of.classic.conditions])}"
     )
 
 
@@ -115,15 +144,15 @@ def bounds(figure: Figure, chart: BoundsChart) -> None:
     figure.set_size_inches(*size)
     row = figure.subplots(ncols=panels, sharey=True, squeeze=False)[0]
     for axes, (title, points) in zip(row, chart.panels.items(), strict=True):
-        (_sweep if chart.swept else _rows)(axes, points)
+        (_sweep if chart.swept else _rows)(axes, points, chart.series)
         axes.set_title(title if panels > 1 else "")
     if chart.swept:
         row[0].set(ylabel=ENTROPY, ylim=(0, None))
     error_bars.add_legend(figure, chart.bars, columns=2 if size[0] == ONE_COLUMN else 3)
 
 
-def _sweep(axes: Axes, points: Sequence[Point]) -> None:
-    for name, style in SERIES.items():
+def _sweep(axes: Axes, points: Sequence[Point], series: Series) -> None:
+    for name, style in series.items():
         known, values, errors = error_bars.series_of([(p.known, getattr(p, name)) for p in points])
         axes.errorbar(known, values, yerr=errors, **style | error_bars.BARS)
     axes.update_datalim([(0, 0)])
@@ -132,8 +161,8 @@ def _sweep(axes: Axes, points: Sequence[Point]) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
-def _rows(axes: Axes, points: Sequence[Point]) -> None:
-    error_bars.in_rows(axes, points, [point.label for point in points], SERIES)
+def _rows(axes: Axes, points: Sequence[Point], series: Series) -> None:
+    error_bars.in_rows(axes, points, [point.label for point in points], series)
     axes.set(xlabel=ENTROPY, xlim=(0, None))
     known = axes.secondary_yaxis("right")
     known.set_ylabel("Known pixels", labelpad=8)

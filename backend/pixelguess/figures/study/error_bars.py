@@ -16,6 +16,7 @@ BARS: dict[str, Any] = {"elinewidth": 0.7, "clip_on": False}
 UNJOINED: dict[str, Any] = {"linestyle": ""}
 SOLID: dict[str, Any] = {"color": COLOURS[0], "marker": "o", "linestyle": "-"}
 HOLLOW: dict[str, Any] = SOLID | {"markerfacecolor": "white", "linestyle": "--"}
+REFUTED: dict[str, Any] = {"color": "0.55", "marker": "x", "linestyle": ""}
 MACHINE: dict[str, Any] = {"color": COLOURS[1], "marker": "^"}
 
 

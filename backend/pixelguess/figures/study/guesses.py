@@ -8,6 +8,7 @@ import numpy as np
 from pixelguess.figures.study import layout
 from pixelguess.figures.study.subject import Subject, papers_figure
 from pixelguess.figures.style import COLOURS, ONE_COLUMN, TWO_COLUMNS, Figure
+from pixelguess.games.descriptions import heading
 from pixelguess.science.entropy import Counts, shares
 from pixelguess.wording import counted, guessers
 
@@ -15,21 +16,26 @@ SHARE, GUESS = "Share of trials", "Guess number"
 
 
 def histograms(of: Subject) -> dict[str, list[int]]:
-    """Trials by guess number for each condition that has any, least deleted first."""
-    counts = {each.condition: each.histogram for each in of.results.conditions if each.trials}
+    """Trials by guess number for each condition and bit depth that has any, least deleted first."""
+    results = {each.condition: each for each in of.results.conditions}
     rising = sorted(of.classic.conditions, key=lambda condition: condition.deleted)
-    titles = (
-        [layout.title_of(each) for each in rising]
-        if len(rising) > 1
-        else [layout.heading(rising[0])]
-    )
-    return {t: counts[c.name] for t, c in zip(titles, rising, strict=True) if c.name in counts}
+    title_of = layout.title_of if rising[1:] else heading
+    return {
+        of.results.with_depth(title_of(condition), pooled.bits): pooled.histogram
+        for condition in rising
+        for pooled in results[condition.name].depths
+        if pooled.trials
+    }
 
 
 def _caption(of: Subject) -> str:
     who, each = guessers(of.results.simulated), ", for each condition"
-    pooled = "pooled over pictures" + each * (len(of.classic.conditions) > 1)
-    return f"The share of trials that {who} solved on each guess, {pooled}."
+    names = [condition.name for condition in of.classic.conditions]
+    pooled = "pooled over pictures" + " of one bit depth" * of.results.mixes_depths
+    return (
+        f"The share of the trials of {who} that took each number of guesses, "
+        f"{pooled}{each * (len(names) > 1)}.{of.cautions(names)}"
+    )
 
 
 @papers_figure(histograms, _caption)

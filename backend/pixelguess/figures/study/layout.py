@@ -5,9 +5,8 @@ import textwrap
 from collections.abc import Iterable
 
 from pixelguess.figures.style import ONE_COLUMN, Figure, legible
-from pixelguess.games import BOARDS
 from pixelguess.games.condition import Condition
-from pixelguess.wording import percent
+from pixelguess.games.descriptions import adds_a_name, heading
 
 MOST_PANELS, MOST_ACROSS = 12, 5
 LONGEST_LABEL, LETTERS_IN_AN_INCH = 26, 14
@@ -15,12 +14,7 @@ WIDE, LINE_INCHES = 5, 0.13
 
 
 def title_of(condition: Condition) -> str:
-    named = condition.name not in (percent(condition.deleted), heading(condition))
-    return f"{condition.name}\n" * named + heading(condition)
-
-
-def heading(condition: Condition) -> str:
-    return BOARDS[condition.board].heading(condition)
+    return f"{condition.name}\n" * adds_a_name(condition) + heading(condition)
 
 
 def no_trials(figure: Figure, across: str, up: str) -> None:

@@ -19,9 +19,10 @@ from pixelguess.games import BOARDS
 from pixelguess.games.board import Quantity
 from pixelguess.picture_stats.analysis_results import shown
 from pixelguess.picture_stats.overview import ERASURE, RATE, Measure, Overview, Scatter, scatters
+from pixelguess.wording import counted
 
 ROW_INCHES, GROUP_INCHES = 0.145, 0.4
-LONGEST_LABEL = 23
+LONGEST_LABEL = 29
 MARKS: dict[str, dict[str, Any]] = {
     "participants": SOLID,
     "machine": MACHINE,
@@ -84,10 +85,10 @@ def _count_axis(axes: Axes, digits_a_bit: float) -> None:
     counts.tick_params(colors="0.35")
 
 
-@declare(lambda of: (list(scatters(of.pictures, of.condition)), of.simulated))
-def machines(figure: Figure, of: tuple[Sequence[Scatter], bool]) -> None:
+@declare(lambda of: (list(scatters(of.pictures, of.condition, of.bits)), of.bits))
+def machines(figure: Figure, of: tuple[Sequence[Scatter], int]) -> None:
     """Where both bound one quantity, the participants' is the tighter below the diagonal."""
-    panels, simulated = of
+    panels, bits = of
     if not panels:
         _nothing(figure, "No picture has both kinds of measure yet")
         return
@@ -102,9 +103,9 @@ def machines(figure: Figure, of: tuple[Sequence[Scatter], bool]) -> None:
         axes.set(xlim=(0, most), ylim=(0, most))
     for axes in grid[:2, 3]:
         axes.remove()
-    who = "Simulated participants" if simulated else "People"
-    figure.supylabel(f"{who}: {_cut(first.label, 40)} ({first.quantity}, bits)")
-    figure.supxlabel("Machine (bits per pixel)")
+    label = _cut(first.label, 56)
+    figure.supylabel(f"{label[0].upper()}{label[1:]}: {first.quantity} (bits)")
+    figure.supxlabel(f"Machine (bits per pixel), on pictures of {counted(bits, 'bit')}")
 
 
 def _scatter(axes: Axes, scatter: Scatter, theirs: Quantity) -> None:

@@ -1,6 +1,6 @@
 """What a report's figures are about, and how they are declared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
@@ -9,7 +9,7 @@ from pixelguess.errors import NotFound
 from pixelguess.figures.declaring import Declared, Drawing, declare
 from pixelguess.figures.style import Figure
 from pixelguess.games import descriptions
-from pixelguess.pictures.library import PictureInfo
+from pixelguess.results.cautions import ORDER
 from pixelguess.results.result_schema import Results
 from pixelguess.studies.edition import LoadedStudy, StudyPicture
 from pixelguess.studies.protocol import Protocol
@@ -17,11 +17,10 @@ from pixelguess.studies.protocol import Protocol
 
 @dataclass(frozen=True)
 class Subject:
-    """`pictures` give the names, and `chosen` is the one whose tiles are shown."""
+    """`chosen` is the picture whose tiles are shown."""
 
     study: LoadedStudy
     results: Results
-    pictures: Sequence[PictureInfo]
     chosen: StudyPicture | None = None
 
     @property
@@ -37,6 +36,17 @@ class Subject:
     @property
     def other_conditions(self) -> int:
         return len(self.study.protocol.conditions) - len(self.classic.conditions)
+
+    def cautions(self, shown: Collection[str]) -> str:
+        """What ends the caption of a figure with the results of these conditions."""
+        results = [each for each in self.results.conditions if each.condition in shown]
+        trials = sum(each.trials for each in results)
+        finished = sum(each.machine_finished_trials for each in results)
+        by_model = (
+            f" The model finished {finished:,} of the {trials:,} trials for those who stopped."
+        )
+        confounded = self.results.order_confounded and len(results) > 1
+        return by_model * bool(finished) + f" {ORDER}" * confounded
 
 
 def picture_of(study: LoadedStudy, id: int) -> StudyPicture:

@@ -1,0 +1,31 @@
+"""What a reader must know before comparing or quoting results, wherever they are shown."""
+
+from collections.abc import Sequence
+
+from pixelguess.results.result_schema import ConditionResult, Summary
+from pixelguess.wording import listed
+
+ORDER = (
+    "Order is confounded with deletion: participants met a picture under several conditions, "
+    "always most deleted first, so a difference between conditions may come from practice or "
+    "tiredness."
+)
+LARGE_SHARE = 0.1
+
+
+def cautions(results: Summary) -> list[str]:
+    return [ORDER] * results.order_confounded + _much_finished(results.conditions)
+
+
+def _much_finished(conditions: Sequence[ConditionResult]) -> list[str]:
+    shares = [
+        f"{100 * share:.0f} % of the trials in “{each.condition}”"
+        for each in conditions
+        if each.trials and (share := each.machine_finished_trials / each.trials) >= LARGE_SHARE
+    ]
+    if not shares:
+        return []
+    return [
+        f"For participants who stopped, the model finished {listed(shares)}. Those upper bounds "
+        "still hold, but they measure the participants and the model together."
+    ]
