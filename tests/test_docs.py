@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ from pixelguess.play import routes
 from pixelguess.settings import Settings
 from pixelguess.studies import protocol
 from pixelguess.studies.protocol import Protocol
+from tests.support import missing
 from tests.support.lab import photograph
 
 ROOT = Path(__file__).parents[1]
@@ -134,3 +136,20 @@ def test_the_examples_run(live, tmp_path, language, program, made):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "upper_assisted" in done.stdout
     assert (tmp_path / made).stat().st_size
+
+
+@pytest.mark.slow
+def test_the_r_example_keeps_the_trials_that_count(live, tmp_path):
+    program = shutil.which("Rscript") or missing("R")
+    slug = live.study(pictures=[live.upload(name="größer")], catch_trials=1)
+    counts = live.join(slug).finish()[1:]
+    [code] = re.findall("```r\n(.*?)```", page("api"), re.DOTALL)
+    (tmp_path / "example.R").write_text(code.replace("/faces/", f"/{slug}/"))
+    access = {"PIXELGUESS_PUBLIC_URL": live.url, "PIXELGUESS_TOKEN": live.token}
+    environment = os.environ | access | {"LC_ALL": "C.UTF-8"}
+    done = subprocess.run(
+        [program, "example.R"], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+    name, mean = done.stdout.decode().split()[-2:]
+    assert (name, float(mean)) == ("größer", pytest.approx(sum(counts) / 5))

@@ -62,7 +62,9 @@ def test_the_live_view_follows_play_without_disturbing_the_researcher(user):
     guest.guess(truth[guest.trial["y"], guest.trial["x"]] ^ 1)
     for way_out in ("no_consent", "no_consent", "full"):
         user.lab.post(f"/studies/{slug}/exits/{way_out}")
-    expect(page.locator("[data-column=trials]")).to_have_text("5 1 participant 1 unfinished")
+    expect(page.locator("[data-column=trials]")).to_have_text(
+        "6 2 participants 1 finished by the model"
+    )
     flow = {"Consented": 2, "Playing": 1, "Finished": 1, "No consent": 2, "Study full": 1}
     for term, count in flow.items():
         expect(user.fact(term)).to_have_text(str(count))
@@ -82,7 +84,9 @@ def test_the_live_view_pages_its_cells_and_tells_of_a_stopped_worker(open_study,
     slug = user.lab.study(conditions=[{"name": f"c{number}"} for number in range(5)])
     user.lab.join(slug).solve()
     user.visit(f"/studies/{slug}?limit=2&offset=2")
-    expect(user.page.locator("#cells tbody th small")).to_have_text(["c2", "c3"])
+    expect(user.page.locator("#cells tbody th small")).to_have_text(
+        ["c2 (1 % deleted)", "c3 (1 % deleted)"]
+    )
     expect(user.page.locator("#worker")).to_have_text("Catching up")
     warning = user.page.get_by_text("The worker is not keeping up")
     expect(warning).to_be_hidden()

@@ -139,7 +139,7 @@ def test_each_measure_stands_under_the_quantity_that_it_bounds(lab):
 
 def test_peoples_bound_is_set_against_each_machine_across_pictures(lab):
     pictures = [lab.upload(photograph(n), size=32, bits=4 - n // 3) for n in range(4)]
-    slug = lab.study(pictures=pictures, blocks_per_participant=4, trials_per_block=12)
+    slug = lab.study(pictures=pictures, blocks_per_participant=4, trials_per_block=10)
     figures = [
         f"/studies/{slug}/measures/machines",
         f"/studies/{slug}/pictures/{pictures[0]}/measures",

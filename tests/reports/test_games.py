@@ -90,7 +90,7 @@ def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed
         "coefficient-entropy-upper_assisted": [band["upper_assisted"], band["upper"]],
     }.items():
         [row] = rows_of(page, table)
-        assert row[3 : 3 + len(bounds)] == [BOUND.format(**bound) for bound in bounds]
+        assert [row[3], *row[5 : 4 + len(bounds)]] == [BOUND.format(**bound) for bound in bounds]
     assert re.findall(r"<strong>Table (\d+)", page) == list("123456789")
 
 
@@ -113,12 +113,11 @@ def test_the_map_puts_a_coefficient_in_the_middle_of_its_block(lab):
     assert list(dots(lab, slug, picture)) == [(corner["y"] + 2, corner["x"] + 2)]
 
 
-def test_a_map_never_mixes_quantities(lab, mixed):
+def test_a_map_never_mixes_conditions(lab, mixed):
     picture = mixed.report["pictures"][0]["id"]
     uncovered = dots(lab, mixed.slug, picture, condition="next")
     assert dots(lab, mixed.slug, picture, quantity="entropy rate") == uncovered != {}
-    deleted = [dots(lab, mixed.slug, picture, condition=name) for name in ("pair", "bets")]
-    assert set(dots(lab, mixed.slug, picture)) == set(deleted[0] | deleted[1])
+    assert dots(lab, mixed.slug, picture) == dots(lab, mixed.slug, picture, condition="pair")
 
 
 def test_a_sweep_bounds_the_entropy_rate_in_the_report_and_the_live_view(lab):
@@ -130,7 +129,7 @@ def test_a_sweep_bounds_the_entropy_rate_in_the_report_and_the_live_view(lab):
     assert "by integrating" in lab.get(f"/studies/{slug}/report")["methods"]
     exponent = round(rate["upper"]["estimate"] * 32**2 * np.log10(2))
     for path in (slug, f"{slug}/report"):
-        [[_, used, bound, meaningful, possible]] = rows_of(page_of(lab, path), "rate")
+        [[_, used, bound, meaningful, possible, _]] = rows_of(page_of(lab, path), "rate")
         assert (used, bound.split()[0]) == ("2", f"{rate['upper']['estimate']:.2f}")
         # 16^1024 is 10^1233.
         assert (meaningful.split()[0], possible) == (f"10^{exponent:,}", "10^1,233")

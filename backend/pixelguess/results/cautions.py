@@ -26,6 +26,6 @@ def _much_finished(conditions: Sequence[ConditionResult]) -> list[str]:
     if not shares:
         return []
     return [
-        f"For participants who stopped, the model finished {listed(shares)}. Those upper bounds "
-        "still hold, but they measure the participants and the model together."
+        f"For participants who stopped or are still playing, the model finished {listed(shares)}. "
+        "Those upper bounds hold, but they measure the participants and the model together."
     ]

@@ -120,7 +120,7 @@ def _caption(of: Subject) -> str:
     across = f"for each {rows}, with its mean number of known pixels"
     if chart.swept:
         across = "against the number of known pixels"
-    crosses = "A cross is a lower bound that is refuted, because an upper bound lies below it. "
+    crosses = "A cross is a lower bound that some upper bound, shown here or not, refutes. "
     alike = " of one bit depth" * of.results.mixes_depths
     pooled = f"Each point is from the pooled trials of all pictures{alike}. "
     return (
