@@ -1,26 +1,17 @@
 """Connections, and the few things that SQLite and Postgres spell differently."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
-from sqlalchemy import URL, Engine, Table, create_engine, event, exc, make_url, text
+from sqlalchemy import URL, Engine, Table, TextClause, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.pool import ConnectionPoolEntry
 from sqlmodel import Session, SQLModel
 
+from pixelguess.database import postgres
 from pixelguess.settings import Settings
 
-if TYPE_CHECKING:
-    import psycopg
-
 POOL_SIZE = 16
-QUIET_SECONDS = 10
-# Nothing may outlast a transaction, neither a prepared statement nor a SET: behind a pooler, the
-# next transaction gets another session, and another client gets this one.
-POSTGRES_OPTIONS = {"connect_timeout": 10, "prepare_threshold": None}
 _PRAGMAS = (
     "journal_mode=WAL",
     "foreign_keys=ON",
@@ -53,35 +44,18 @@ def connect(settings: Settings) -> Engine:
         max_overflow=POOL_SIZE,  # for a snapshot taken beside a request's own session
         pool_use_lifo=True,
         hide_parameters=True,  # they hold recruiter ids, and errors reach the log
-        connect_args={"timeout": 30} if embedded else POSTGRES_OPTIONS,
+        connect_args={"timeout": 30} if embedded else postgres.OPTIONS,
     )
     if embedded:
         event.listen(engine, "connect", lambda connection, _: configure_sqlite(connection))
     else:
-        event.listen(engine, "checkout", _replace_if_dropped)
+        postgres.configure(engine)
     return engine
 
 
 def configure_sqlite(connection: sqlite3.Connection) -> None:
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
-
-
-def _replace_if_dropped(
-    connection: "psycopg.Connection", record: ConnectionPoolEntry, _: object
-) -> None:
-    """The pool then opens another. A connection that is in constant use pays no round trip."""
-    now = time.monotonic()
-    idle, record.info["taken"] = now - record.info.get("taken", now), now
-    try:
-        # If Postgres has hung up, the first read gets its farewell and the second the end.
-        connection.pgconn.consume_input()
-        connection.pgconn.consume_input()
-        if idle > QUIET_SECONDS:  # a firewall drops a quiet connection and tells nobody
-            connection.execute("SELECT 1")
-            connection.rollback()
-    except connection.OperationalError as error:
-        raise exc.DisconnectionError from error
 
 
 def is_sqlite(engine: Engine) -> bool:
@@ -143,3 +117,13 @@ def looked_up(engine: Engine, table: str, where: str) -> str:
     if is_sqlite(engine):
         return f"JOIN {table} ON {where}"
     return f"CROSS JOIN LATERAL (SELECT * FROM {table} WHERE {where} OFFSET 0) AS {table}"
+
+
+def then_by_index(engine: Engine, update: TextClause) -> TextClause:
+    """`update`, which also makes the rest of its transaction follow indexes, in the same trip.
+
+    A plan that Postgres keeps, as it does for a foreign key, would otherwise scan a table that was
+    small, and go on doing so as a launch fills it.
+    """
+    setting = " RETURNING set_config('enable_seqscan', 'off', TRUE)"
+    return update if is_sqlite(engine) else text(update.text + setting)

@@ -19,8 +19,8 @@ from dbos import error as dbos_errors
 from sqlalchemy import Engine, text
 from sqlalchemy.exc import OperationalError
 
-from pixelguess.database import wal
-from pixelguess.database.engine import POSTGRES_OPTIONS, database_url, transaction
+from pixelguess.database import postgres, wal
+from pixelguess.database.engine import database_url, transaction
 from pixelguess.errors import Forbidden
 from pixelguess.settings import Settings
 from pixelguess.worker.attempt import Attempt
@@ -117,6 +117,7 @@ def work(settings: Settings, engine: Engine, stop: threading.Event, heartbeat: P
 
 
 def _launch(settings: Settings, queues: list[JobQueue]) -> None:
+    options = dict(postgres.OPTIONS) if settings.database_url else {}
     DBOS(
         config={
             "name": "pixelguess",
@@ -128,9 +129,7 @@ def _launch(settings: Settings, queues: list[JobQueue]) -> None:
             # Its SET, LISTEN and prepared statements would not survive a pooler.
             "sys_db_idle_transaction_timeout_sec": 0,
             "use_listen_notify": False,
-            "db_engine_kwargs": {"connect_args": {**POSTGRES_OPTIONS}}
-            if settings.database_url
-            else {},
+            "db_engine_kwargs": {"connect_args": options},
             "log_level": "WARNING",
         }
     )
