@@ -53,7 +53,7 @@ def test_nobody_notices_that_postgres_has_dropped_its_connections(tmp_path, post
             lost = socket.socket(fileno=connection.connection.dbapi_connection.fileno())
         lost.shutdown(socket.SHUT_WR)
         lost.detach()
-        monkeypatch.setattr(engines, "QUIET_SECONDS", 0)
+        monkeypatch.setattr("pixelguess.database.postgres.QUIET_SECONDS", 0)
         guest.finish()
 
 
@@ -115,6 +115,30 @@ def test_postgres_does_not_read_every_guess_to_find_a_few(tmp_path, postgres):
             assert (len(guesses), session.connection().scalar(scans)) == (10, before)
 
 
+def test_plans_made_while_tables_were_small_follow_indexes(tmp_path, postgres):
+    url = postgres.new_database()
+    with in_process(tmp_path, url) as lab, psycopg.connect(url, autocommit=True) as administrator:
+        guest = lab.join(lab.study(trials_per_block=30))
+        guest.solve()
+        administrator.execute("ANALYZE")
+        scans = []
+
+        def count(connection):
+            scans.append(connection.connection.execute(SCANS).fetchone()[0])
+
+        event.listen(lab.engine, "begin", count)
+        event.listen(lab.engine, "commit", count)
+        for _ in range(20):
+            guest.solve()
+        assert scans[0::2] == scans[1::2]
+        with lab.engine.connect() as connection:
+            assert connection.scalar(text("SHOW enable_seqscan")) == "on"
+            prepared = connection.scalars(text("SELECT statement FROM pg_prepared_statements"))
+            assert any("INSERT INTO guess" in statement for statement in prepared)
+
+
+SCANS = """
+SELECT sum(seq_scan) FROM pg_stat_xact_user_tables WHERE relname IN ('guess', 'participant')"""
 MANY_GUESSES = """
 INSERT INTO guess (participant_id, trial, attempt, level, correct, ends_trial, stored_at)
 SELECT id, trial, 1, 0, TRUE, TRUE, 0 FROM participant, generate_series(1, 100) AS trial;

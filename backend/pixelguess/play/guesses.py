@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 from sqlalchemy import Connection, Engine, text
 
-from pixelguess.database.engine import json_rows, looked_up
+from pixelguess.database.engine import json_rows, looked_up, then_by_index
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.fields import LARGEST_INTEGER
 from pixelguess.games.moves import WHOLE_STAKE
@@ -120,7 +120,8 @@ _FINISH = text("UPDATE participant SET exit = 'finished', ended_at = :now WHERE 
 
 class GuessStore:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine = engine.execution_options(prepare=True)
+        self._touch = then_by_index(engine, TOUCH)
         rows = json_rows(engine, _COLUMNS)
         self._insert = text(_INSERT.format(columns=", ".join(_COLUMNS), rows=rows))
         trials = json_rows(engine, {"participant_id": "integer", "trial": "integer"})
@@ -135,7 +136,7 @@ class GuessStore:
             connection.begin() as transaction,
         ):
             for study in sorted({item.run.study.id for item in batch}):
-                connection.execute(TOUCH, {"id": study})
+                connection.execute(self._touch, {"id": study})
             now = time.time()
             rows = to_json([_row(item) for item in batch]).decode()
             stored = set(connection.execute(self._insert, {"rows": rows, "now": now}).all())
