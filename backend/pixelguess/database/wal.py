@@ -20,7 +20,8 @@ from pixelguess.database.engine import configure_sqlite, is_sqlite
 
 EMPTY_EVERY_SECONDS = 0.5
 _HEADERS_BYTES = 32 + 24
-_PERSONAL_TABLES = ("recruit",)
+# They hold recruiter ids, and what researchers wrote about participants.
+_PERSONAL_TABLES = ("recruit", "participant", "reason")
 _REWRITE = (
     "CREATE TEMP TABLE kept AS SELECT * FROM {}",
     "DELETE FROM {}",
@@ -47,17 +48,17 @@ class WriteAheadLog:
 
     def empty(self) -> None:
         """It waits for no reader. One that still needs the log leaves the work to a later call."""
-        self._rewrite_ids()
         self._checkpoint("DEFERRED")  # nearly all of it, while writers go on
         if self._file.stat().st_size > self._one_page and self._checkpoint("IMMEDIATE"):
             # The next write starts the log afresh, and `journal_size_limit` cuts off the rest.
             self._guard.execute("PRAGMA application_id = 0")
+        self._rewrite_personal_tables()  # last, since it needs room that the above may free
 
     def close(self) -> None:
         self._guard.close()
         self._copier.close()
 
-    def _rewrite_ids(self) -> None:
+    def _rewrite_personal_tables(self) -> None:
         """When SQLite moves a row, a copy can stay in a page's spare room, which no deletion wipes.
 
         `user_version` holds how many participants had been deleted when this was last done.
