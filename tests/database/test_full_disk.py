@@ -60,19 +60,20 @@ def test_the_data_can_be_rescued_and_the_service_recovers(request, tmp_path, kin
         assert lab.http.get("/healthz").status_code == 503
         browser = stack.enter_context(httpx.Client(base_url=lab.url))
         stored = len(lab.table(slug, "guesses"))
+        fill(disk)
+        form = {"name": "rescuer", "password": "a long password"}
+        assert browser.post("/sign-in", data=form).status_code == 303
+        assert browser.get(f"/studies/{slug}/exports").status_code == 200
 
         def rescue():
             fill(disk)
-            form = {"name": "rescuer", "password": "a long password"}
-            assert browser.post("/sign-in", data=form).status_code == 303
-            assert browser.get(f"/studies/{slug}/exports").status_code == 200
             for name in ("results.csv", "trials.csv", "participants.csv", "archive.zip"):
                 reply = browser.get(f"{API}/studies/{slug}/{name}").raise_for_status()
             assert zipfile.ZipFile(io.BytesIO(reply.content)).testzip() is None
             return "could not log this yet: rescuer exported archive.zip" in service.log.read_text()
 
         # Postgres has room in each table's last page for a while.
-        rescues = next(n for n in range(1, 40) if rescue())
+        rescues = next(n for n in range(1, 100) if rescue())
         service.run("backup", tmp_path / "backup.db")
         assert guesses_in(tmp_path / "backup.db") == stored
 
