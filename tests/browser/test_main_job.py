@@ -25,7 +25,7 @@ def implied_by(guesses):
     upper = n * entropy(guesses) - (n - 1) * sum(left_out) / n
     q = [*sorted((count / n for count in Counter(guesses).values()), reverse=True), 0]
     lower = sum(i * (q[i - 1] - q[i]) * log2(i) for i in range(1, len(q)))
-    return {"upper": upper, "lower": lower, "redundancy_lower": 1 - upper / log2(LEVELS)}
+    return {"upper": upper, "lower": lower}
 
 
 def open_a_study(page, link):
@@ -68,6 +68,7 @@ def test_the_dashboard_and_the_api_give_the_bounds_that_the_clicks_imply(service
     assert (cell["participants"], cell["trials"], cell["histogram"]) == (1, TRIALS, histogram)
     assert cell["upper_plugin"] == pytest.approx(entropy(guesses))
     assert cell["mean_guesses"] == pytest.approx(sum(guesses) / TRIALS)
+    implied["redundancy_lower"] = 1 - cell["upper_assisted"]["estimate"] / log2(LEVELS)
     for name, value in implied.items():
         assert cell[name]["estimate"] == pytest.approx(value)
         assert cell[name]["low"] <= cell[name]["estimate"] <= cell[name]["high"]
@@ -85,6 +86,9 @@ def test_the_dashboard_and_the_api_give_the_bounds_that_the_clicks_imply(service
     ]:
         numbers = [float(number) for number in re.findall(r"[\d.]+", shown(name).inner_text())]
         wanted = [scale * value for value in (implied[name], cell[name]["low"], cell[name]["high"])]
+        if name == "lower" and cell["lower_refuted"]:
+            expect(shown(name)).to_contain_text("refuted")
+            wanted = wanted[:1]
         assert numbers == pytest.approx(wanted, abs=0.501 * last_digit)
     expect(shown("leading")).to_contain_text(f"{cell['upper_assisted']['estimate']:.2f}")
     expect(shown("leading")).to_contain_text("†")

@@ -35,6 +35,7 @@ def test_a_nested_sweep_of_two_depths_keeps_them_apart_and_names_its_faults(lab)
     assert live.count("hard.png?condition=") == 4
     codes = [lab.get(f"/pictures/{id}/measures")["measures"]["entropy_rate_bound"] for id in ids]
     for page in (live, report):
+        assert [row[0] for row in rows_of(page, "rate")] == NAMES
         assert [row[-1] for row in rows_of(page, "rate")] == [f"{code:.2f}" for code in codes]
     assert [row[0] for row in rows_of(report, "as-published")] == NAMES * 2
     found = lab.get(f"/studies/{slug}/report")
@@ -88,3 +89,15 @@ def test_trials_that_the_model_finished_are_shown_apart(lab):
 )
 def test_zero_has_no_sign(value, style, text):
     assert environment.get_template("macros/quantities.html").module.number(value, style) == text
+
+
+def test_the_plot_against_machines_does_not_call_simulated_participants_people(lab):
+    picture = lab.upload(size=32)
+    slug = lab.study(pictures=[picture])
+    [token] = lab.post(f"/studies/{slug}/simulated", {"participants": 1})["tokens"]
+    lab.guest(token).finish(), lab.join(slug).finish()
+    lab.work()
+    work(lab.engine, Measurement, [picture])
+    for who, simulated in (("People", False), ("Simulated", True)):
+        figure = fetch(lab, slug, "measures/machines.svg", simulated=simulated).text
+        assert f"{who}, 1 % deleted: erasure entropy" in figure

@@ -196,7 +196,8 @@ class Summary(BaseModel):
 
     def with_depth(self, label: str, bits: int | None) -> str:
         """A row's label, which names its bit depth wherever the study has several."""
-        return f"{label}, {counted(bits, 'bit')}" if bits and self.mixes_depths else label
+        depth = f", {counted(bits, 'bit')}" if bits and self.mixes_depths else ""
+        return label if label.endswith(f"{depth})") else label + depth
 
 
 class Results(Summary):

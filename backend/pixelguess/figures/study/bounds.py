@@ -122,7 +122,8 @@ def _caption(of: Subject) -> str:
         across = "against the number of known pixels"
     crosses = "A cross is a lower bound that some upper bound, shown here or not, refutes. "
     alike = " of one bit depth" * of.results.mixes_depths
-    pooled = f"Each point is from the pooled trials of all pictures{alike}. "
+    pooled = f"Each point is from the pooled trials of all pictures{alike}, "
+    pooled += "and has no bar if one picture holds nearly all of them. "
     return (
         f"Entropy bounds from {who} {across}, and the {MACHINE}’s upper bound on the same trials. "
         "Upper bounds are plain, and corrected for small samples; the lower bound is provisional. "
