@@ -50,6 +50,7 @@ PAGES = (
     "studies.pages",
     "results.pages",
     "participants.pages",
+    "reports.live",
     "reports.pages",
     "picture_stats.pages",
     "monitoring",

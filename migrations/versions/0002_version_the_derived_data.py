@@ -17,6 +17,7 @@ def upgrade() -> None:
     _infer_batches()
     _keep_reasons_apart()
     _name_studies()
+    _withhold_published_names()
     op.execute(f"UPDATE measurement SET version = '{FIRST_METHODS}'")
     for table in ("analysis", "measurement"):
         op.add_column(table, _server_fault())
@@ -31,6 +32,17 @@ def upgrade() -> None:
         _reference("rehearsal", "first_player_id", "participant"),
         sqlite_autoincrement=True,
     )
+
+
+def _withhold_published_names() -> None:
+    column = sa.Column("withholds_names", sa.Boolean(), server_default=sa.false(), nullable=False)
+    op.add_column("study", column)
+    present = sa.text(
+        "SELECT id, protocol FROM study JOIN edition ON study_id = id AND number = study.edition"
+    ).columns(id=sa.Integer, protocol=sa.JSON)
+    for id, protocol in op.get_bind().execute(present).all():
+        if protocol["published"]:
+            op.execute(f"UPDATE study SET withholds_names = TRUE WHERE id = {id}")
 
 
 def _describe_runs() -> None:

@@ -155,11 +155,11 @@ def test_keys_put_nine_tenths_on_one_of_two_levels(page, player, open_study):
 
 def test_a_catch_trial_has_the_classic_board_and_its_blocks_move(page, player, open_study):
     study = open_study(bits=2, catch_trials=1, conditions=[{"game": "betting", "basis": "dct"}])
-    player.join(study.url).bet(0)
-    expect(page.locator("#board-title")).to_have_text("Pixel 2 of 3")
+    player.join(study.url)
+    expect(page.locator("#board-title")).to_have_text("Pixel 1 of 3")
     sent, verdict = exchange(player, player.bet, plain_answer(player))
     assert (len(sent["stakes"]), verdict["correct"]) == (16, True)
-    expect(page.locator("#board-title")).to_have_text("Patch 3 of 3")
+    expect(page.locator("#board-title")).to_have_text("Patch 2 of 3")
 
 
 def plain_answer(player):

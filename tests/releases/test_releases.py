@@ -3,7 +3,10 @@
 import csv
 import io
 import json
+import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -22,6 +25,11 @@ RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 MENDED = {"0001": {"redundancy_lower", "redundancy_upper"}}
 
 
+def cells(rows, names):
+    spelt = {"True": "TRUE", "False": "FALSE"}
+    return [[spelt.get(row[name], row[name]) for name in names] for row in rows]
+
+
 def assert_same_files(released, reply):
     """Every consent text, picture, guess and trial. Later releases may add columns."""
     with zipfile.ZipFile(released) as then, zipfile.ZipFile(io.BytesIO(reply.content)) as now:
@@ -31,7 +39,7 @@ def assert_same_files(released, reply):
             if name.startswith("data/") and "results" not in name:
                 old, new = (csv.DictReader(io.StringIO(a.read(name).decode())) for a in (then, now))
                 names = [column for column in old.fieldnames if "learned" not in column]
-                assert [[r[n] for n in names] for r in new] == [[r[n] for n in names] for r in old]
+                assert cells(new, names) == cells(old, names)
 
 
 def test_the_present_schema_has_a_sample():
@@ -81,6 +89,25 @@ def test_a_stored_archive_gives_the_same_results(release):
     of_cells = [d for d in found.differences["simulated"] if d.place.startswith("picture")]
     assert {each.figure.split(".")[0] for each in of_cells} == MENDED.get(release.name, set())
     assert sum(cell.trials for cell in found.summaries["simulated"].cells) > 100
+
+
+def test_results_that_the_first_release_published_keep_their_pictures_names_private(
+    tmp_path, database_url, new_lab
+):
+    shutil.copyfile(RELEASES[0] / "database.db", backup := tmp_path / "backup.db")
+    with closing(sqlite3.connect(backup)) as database, database:
+        database.execute(
+            "UPDATE edition SET protocol = json_set(protocol, '$.published', json('true'))"
+        )
+    engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
+    restore(engine, backup)
+    engine.dispose()
+    with new_lab() as lab:
+        assert lab.get("/published/games")["picture_names"] == {}
+        assert "names are withheld" in lab.page("/studies/games/sharing")
+        for published in (False, True):
+            lab.request("PATCH", "/studies/games", json={"published": published})
+        assert lab.get("/published/games")["picture_names"] == {"1": "photo.png"}
 
 
 def test_recompute_shows_the_first_releases_figures_beside_the_mended_ones():

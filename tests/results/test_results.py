@@ -241,6 +241,19 @@ def test_results_are_public_only_once_published(lab):
     assert "private" not in reply.text
 
 
+def test_published_results_do_not_follow_a_player_from_trial_to_trial(lab):
+    """The change in the median predictor's histogram would give away the pixel on screen."""
+    slug = lab.study(published=True)
+    guest, seen = lab.join(slug), set()
+    for _ in range(4):
+        guest.solve()
+        lab.work()
+        seen.add((reply := lab.http.get(f"{API}/published/{slug}")).text)
+    assert (len(seen), reply.json()["up_to_date"]) == (1, False)
+    guest.finish()
+    assert lab.results(slug) == lab.http.get(f"{API}/published/{slug}").json()
+
+
 def test_the_assisted_bound_is_there_from_one_trial_and_never_waits_for_machines(lab, monkeypatch):
     slug = lab.study(trials_per_block=30)
     guest = lab.join(slug)

@@ -15,6 +15,7 @@ from pixelguess.database.engine import snapshot
 from pixelguess.database.tables import Study
 from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
+from pixelguess.participants.payment_routes import saved_as
 from pixelguess.results.loading import current_trials
 from pixelguess.results.named import named_results
 from pixelguess.studies.access import ViewedStudy
@@ -34,10 +35,6 @@ class ZipStream(StreamingResponse):
     media_type = "application/zip"
 
 
-def _saved_as(study: Study, name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{study.slug}-{name}"'}
-
-
 @router.get("/results.csv", response_class=CsvStream)
 def export_results(
     account: Researcher, session: Database, study: ViewedStudy, excel: csv_text.ForExcel = False
@@ -50,7 +47,7 @@ def export_results(
     fresh = {} if worked_out else current_trials(session, load(session, study)).summaries()
     body = tables.results(*(fresh.values() or stored))
     header = csv_text.header("results", excel)
-    return CsvStream([header, body], headers=_saved_as(study, "results.csv"))
+    return CsvStream([header, body], headers=saved_as(study, "results.csv"))
 
 
 @router.get("/{table}.csv", response_class=CsvStream)
@@ -76,7 +73,7 @@ def export_table(
         for part in parts:
             yield await in_transaction(request, partial(rows, part), crowd=False)
 
-    return CsvStream(stream(), headers=_saved_as(study, f"{table}.csv"))
+    return CsvStream(stream(), headers=saved_as(study, f"{table}.csv"))
 
 
 @router.get("/archive.zip", response_class=ZipStream)
@@ -89,7 +86,7 @@ def export_archive(
     with snapshot(request.app.state.engine) as frozen:
         write_archive(frozen, frozen.get_one(Study, study.id), file)
     audit.record(session, account, "exported", "archive.zip", study.id)
-    headers = _saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
+    headers = saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
     return ZipStream(_pieces(file), headers=headers)
 
 

@@ -1,10 +1,9 @@
-"""The report page, and with it the live view."""
+"""The report page."""
 
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.errors import NotFound
 from pixelguess.games import MOVES, Move
-from pixelguess.reports import live
 from pixelguess.reports.report import compile_report
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import predictor_names
@@ -17,7 +16,6 @@ from pixelguess.web.templates import render
 from pixelguess.wording import guessers
 
 router = APIRouter()
-router.include_router(live.router)
 
 
 def _comparable(design: Protocol, report: Report) -> list[tuple[str, Move, list[ConditionResult]]]:

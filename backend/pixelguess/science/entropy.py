@@ -51,7 +51,7 @@ def serial_entropy(levels: ArrayLike) -> float:
     """Third-order serial entropy, H(i,j,k) − H(i,j), over three adjacent pixels of a row.
 
     It is the entropy of a pixel given the two on its left. There are 2^(3·bits) cells to fill, so
-    it reads low on small or deep pictures.
+    it is too low on small or deep pictures.
     """
     rows = checked_levels(levels)
     i, j, k = rows[:, :-2], rows[:, 1:-1], rows[:, 2:]

@@ -94,6 +94,7 @@ def edit(
         _require_free(session, protocol.slug)
     checked(session, account, protocol, strict, replacing=study)
     study.slug, study.edition, study.edited_at = protocol.slug, study.edition + 1, time.time()
+    study.withholds_names &= protocol.published
     _add_edition(session, study, protocol)
     audit.record(
         session, account, "edited", f"edition {study.edition}: {listed(changed)}", study.id

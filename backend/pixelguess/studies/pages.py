@@ -107,4 +107,5 @@ def sharing_page(
         members=routes.list_members(session, study, Paging(limit=1000)),
         events=routes.list_events(session, study, paging),
         site=site_url(request),
+        withholds_names=study.withholds_names,
     )

@@ -2,6 +2,7 @@
 
 import { findAll, showProblem } from "../dashboard/page.js";
 import { redraw } from "../dashboard/redraw.js";
+import "../report/saving.js";
 
 const PAUSE_MS = 1000;
 

@@ -6,6 +6,7 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Double,
+    false,
 )
 from sqlmodel import Field, SQLModel
 
@@ -18,7 +19,10 @@ from pixelguess.database.tables.columns import (
 
 
 class Study(SQLModel, table=True):
-    """`edition` counts edits. `revision` counts every change that results must follow."""
+    """`edition` counts edits. `revision` counts every change that results must follow.
+
+    `withholds_names` marks results that were published before that made pictures' names public.
+    """
 
     __table_args__ = FRESH_IDS
     id: int = own_id()
@@ -27,6 +31,7 @@ class Study(SQLModel, table=True):
     edition: int = 1
     revision: int = Field(default=0, sa_type=BigInteger)
     withdrawals: int = 0
+    withholds_names: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     created_at: float = now()
     edited_at: float = now()
     opened_at: float | None = Field(default=None, sa_type=Double)

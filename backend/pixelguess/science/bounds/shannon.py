@@ -55,7 +55,7 @@ class Bounds:
     """Entropy bounds in bits per pixel, and the redundancy bounds, from 0 to 1, that they imply.
 
     `upper` is corrected for small samples. `upper_plugin` is the formula on the raw shares, which
-    reads low, and is what the paper reports. An interval over "participants" speaks for the
+    is too low, and is what the paper reports. An interval over "participants" speaks for the
     population that they came from; one over "trials" speaks for these observers only.
     """
 
@@ -155,7 +155,7 @@ class Histograms:
     def _lower_interval(self, ceiling: float) -> Interval:
         """The lower bound from shares sorted in decreasing order, as an ideal guesser's would be.
 
-        Sorting mistakes chance for skill where shares are nearly equal, and so reads low. The
+        Sorting mistakes chance for skill where shares are nearly equal, and so is too low. The
         unsorted sum never does, so the interval reaches up from that one.
         """
         unsorted = self._jackknife(lower_sum)

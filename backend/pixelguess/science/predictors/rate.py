@@ -42,7 +42,7 @@ def rate_from_sweep(points: Sequence[tuple[float, float]], bits: int) -> float:
     rate = ∫₀¹ H(pixel | a random fraction t of the others) dt, and H falls with t. So each bound
     holds from its own fraction up to the next, and `bits` holds below the first. Bounds at one
     fraction are averaged. None is replaced by an earlier, smaller one: the least of several noisy
-    estimates reads low.
+    estimates is too low.
     """
     check_bits(bits)
     for known, upper in points:

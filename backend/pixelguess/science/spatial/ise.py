@@ -49,7 +49,7 @@ def spatial_entropy(levels: Source) -> float:
         H(X, up) + H(X, left) − H(X) − (H(left, up) + H(right, up)) / 2
 
     For true probabilities it is never below the entropy rate, and it can reach 2·H(X) on diagonal
-    stripes. Counted from a picture it reads low if the picture has more than `supported_bits`.
+    stripes. Counted from a picture it is too low if the picture has more than `supported_bits`.
     """
     return terms(as_levels(levels)).ise
 
