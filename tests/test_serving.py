@@ -27,6 +27,7 @@ def gone(processes):
     return not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in processes)
 
 
+@pytest.mark.slow
 def test_the_first_run_has_a_demo_to_simulate_export_and_recompute_and_stops_cleanly(service):
     server = service.serve()
     printed, url = service.log.read_text(), f"http://127.0.0.1:{service.port}"

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, func, select
 
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Job, Result
-from pixelguess.results.refresh import stale_studies
+from pixelguess.results.stored import stale_studies
 from pixelguess.web.dependencies import Database
 
 router = APIRouter()

@@ -106,7 +106,7 @@ def test_participants_are_found_excluded_paid_and_exported(user):
     lab.results(slug)
 
     page.reload()
-    user.sees("fast", "#roster")
+    user.sees("fast", "#participants")
     user.type({"Look up a recruiter id": "123"})
     user.press("Find")
     user.sees("Nobody with that recruiter id")

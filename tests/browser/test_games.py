@@ -205,6 +205,20 @@ def test_a_study_of_one_game_teaches_only_that(new_page, open_study, condition, 
     audit(player.page)
 
 
+def test_a_game_is_taught_though_its_block_opens_with_catch_trials(player, open_study):
+    games = [{"name": "classic"}, {"name": "next", "game": "uncovering"}]
+    study = open_study(onboarding=True, conditions=games, catch_trials=1)
+    while True:  # until someone else holds the classic cell
+        other = study.lab.join(study.slug)
+        other.check(), other.check()
+        if other.state["tile"]["block_board"] == "deleted":
+            break
+        study.lab.http.post(other.withdrawal_link)
+    player.join(study.url).pass_display_check()
+    practise(player, Player.guess)
+    assert_taught(player, "only a cover", "few guesses")
+
+
 def test_a_mixed_study_teaches_each_game_once_and_keeps_one_scale(page, player, open_study):
     games = [{"name": "bets", "game": "betting"}, {"name": "guesses", "deleted": 0.1}]
     study = open_study(onboarding=True, conditions=games, nested=True, blocks_per_participant=2)

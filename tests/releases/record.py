@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pixelguess.database.backup import back_up
 from pixelguess.database.migrate import schema_version
-from pixelguess.results.refresh import METHODS
+from pixelguess.results.stored import METHODS
 from tests.support.in_process import in_process
 from tests.support.lab import photograph
 

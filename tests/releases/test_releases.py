@@ -19,6 +19,8 @@ from pixelguess.exports import differences
 from pixelguess.exports.recompute import recompute
 from pixelguess.results import refresh
 from pixelguess.settings import RESOURCES, Settings
+from pixelguess.studies import edition
+from tests.support.lab import checked
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 # The figures of a cell that later methods give otherwise, even where every run is whole.
@@ -102,11 +104,12 @@ def test_results_that_the_first_release_published_keep_their_pictures_names_priv
     engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
     restore(engine, backup)
     engine.dispose()
+    edition.load.cache_clear()  # it holds the sample's protocol as it was
     with new_lab() as lab:
         assert lab.get("/published/games")["picture_names"] == {}
         assert "names are withheld" in lab.page("/studies/games/sharing")
         for published in (False, True):
-            lab.request("PATCH", "/studies/games", json={"published": published})
+            checked(lab.request("PATCH", "/studies/games", json={"published": published}))
         assert lab.get("/published/games")["picture_names"] == {"1": "photo.png"}
 
 

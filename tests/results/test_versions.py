@@ -10,7 +10,7 @@ import pytest
 
 from pixelguess.exports.recompute import recompute
 from pixelguess.play import tallies
-from pixelguess.results import cells, refresh
+from pixelguess.results import cells, stored
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.science.predictors.view import Predictor, by_probability
 
@@ -66,7 +66,7 @@ def test_a_mended_formula_reaches_a_closed_study_and_the_old_figure_is_not_shown
     closed, monkeypatch
 ):
     monkeypatch.setattr(cells, "entropy", lambda counts: 0.125)
-    monkeypatch.setattr(refresh, "METHODS", refresh.METHODS + 1)
+    monkeypatch.setattr(stored, "METHODS", stored.METHODS + 1)
     waiting = closed.get("/studies/old/results")
     assert (waiting["up_to_date"], waiting["cells"][0]["predictors"]) == (False, {})
     assert closed.results("old")["cells"][0]["predictors"]["mode"]["upper_plugin"] == 0.125

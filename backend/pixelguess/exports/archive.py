@@ -18,7 +18,7 @@ from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
 from pixelguess.results.loading import current_trials
-from pixelguess.results.refresh import METHODS
+from pixelguess.results.stored import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.history import PastEdition, editions
 

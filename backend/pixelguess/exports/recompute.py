@@ -21,8 +21,8 @@ from pixelguess.play import tallies
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.played_run import PlayedRun
-from pixelguess.results.refresh import METHODS
 from pixelguess.results.result_schema import Summary
+from pixelguess.results.stored import METHODS
 from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.verdicts import judge
 from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble

@@ -73,7 +73,7 @@ def _rows(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> Iterab
 
 
 @lru_cache(maxsize=4096)
-def _display(facts: tuple[Any, ...]) -> str:
+def _display(*facts: Any) -> str:
     return lines([facts])[:-1]
 
 
@@ -86,15 +86,15 @@ def guesses(session: Session, study: LoadedStudy, part: Part) -> str:
     own = [guess[name] for name in columns.GUESSES if name not in (*columns.TRIAL, "picture_name")]
     query = select(guess.participant_id, guess.trial).add_columns(*own)
     query = query.where(guess.participant_id.in_(part)).order_by(*table_of(Guess).primary_key)
-    text = []
-    for row in session.connection().execute(query).all():
-        if ends := of_trial.get(row[:2]):  # or else the trial was begun only this moment
-            attempt, level, stakes, correct, elapsed, at = row[2:8]
-            text.append(
-                f"{ends[0]},{attempt},{level},{stakes or ''},{TRUTH[correct]},"
-                f"{'' if elapsed is None else elapsed},{at:.3f},{_display(row[8:])},{ends[1]}\n"
-            )
-    return "".join(text)
+    rows = session.connection().execute(query).all()
+    return "".join(
+        [
+            f"{ends[0]},{attempt},{level},{stakes or ''},{TRUTH[correct]},"
+            f"{'' if elapsed is None else elapsed},{at:.3f},{_display(*shown)},{ends[1]}\n"
+            for participant, trial, attempt, level, stakes, correct, elapsed, at, *shown in rows
+            if (ends := of_trial.get((participant, trial)))  # else it was begun only this moment
+        ]
+    )
 
 
 def trials(session: Session, study: LoadedStudy, part: Part) -> str:

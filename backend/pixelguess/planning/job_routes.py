@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 from pixelguess.database.engine import transaction
 from pixelguess.database.jobs import JobState, state_of
 from pixelguess.database.tables import Refresh, Rehearsal, Study
-from pixelguess.results.refresh import stale_studies
+from pixelguess.results.stored import stale_studies
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.web.dependencies import Database
 from pixelguess.web.templates import environment

@@ -15,8 +15,8 @@ from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Participant, Tally
 from pixelguess.planning.pilot import pilot_variance
 from pixelguess.play.assignment import EXCLUDED
-from pixelguess.results.refresh import stored_results
 from pixelguess.results.result_schema import CellResult
+from pixelguess.results.stored import stored_results
 from pixelguess.science.bounds import precision
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy

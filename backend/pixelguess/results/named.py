@@ -4,8 +4,8 @@ from sqlmodel import Session
 
 from pixelguess.database.tables import Study
 from pixelguess.results.labels import picture_names
-from pixelguess.results.refresh import stored_results
 from pixelguess.results.result_schema import Results
+from pixelguess.results.stored import stored_results
 from pixelguess.studies.edition import load
 
 

@@ -80,17 +80,22 @@ class PlayedRun:
         """All that does not depend on the guesses, for every trial of a block."""
         run, cell, numbers = self.run, block.cell, self.run.trials_of(block.number)
         rows, scored = blank_rows(len(numbers)), np.ones(len(numbers), bool)
-        rows["participant"], rows["trial"], rows["block"] = run.participant, numbers, block.number
+        rows["participant"], rows["trial"], rows["block"] = (
+            run.participant,
+            np.arange(numbers.start, numbers.stop),
+            block.number,
+        )
         rows["simulated"], rows["excluded"] = self.kind == "simulated", self.excluded
         rows["cell"], rows["scene"] = cell.id, run.study.scenes[cell.picture]
         if cell.condition.panel > 1:
             rows["panel"] = 1 + int.from_bytes(block.seed[:7])
-        for catch in map(run.trial, filter(numbers.__contains__, run.catch_numbers)):
-            scored[at := catch.number - numbers[0]] = False
-            rows["x"][at], rows["y"][at], rows["truth"][at] = catch.x, catch.y, catch.truth
+        if catches := [run.trial(number) for number in run.catch_numbers if number in numbers]:
+            scored[[catch.number - numbers[0] for catch in catches]] = False
+            places = np.array([(catch.x, catch.y, catch.truth) for catch in catches]).T
+            rows["x"][~scored], rows["y"][~scored], rows["truth"][~scored] = places
         rows["target"][scored] = block.targets
-        places = cell.board.targets(block.targets)
-        rows["x"][scored], rows["y"][scored], rows["truth"][scored] = places
+        x, y, truth = cell.board.targets(block.targets)
+        rows["x"][scored], rows["y"][scored], rows["truth"][scored] = x, y, truth
         for name, content in self.columns.get(block.number, {}).items():
             if name != ORDER:
                 rows[name][scored] = np.frombuffer(content, rows[name].dtype)

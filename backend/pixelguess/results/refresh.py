@@ -10,56 +10,25 @@ from dataclasses import asdict
 from typing import Any
 
 from cachetools import TTLCache
-from pydantic_core import from_json
 from sqlalchemy import Engine, tuple_
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session, SQLModel, func, select
+from sqlmodel import SQLModel, select
 
 from pixelguess.database.engine import table_of, transaction, upsert
 from pixelguess.database.tables import BlockColumn, Participant, Result, Study, Tally
 from pixelguess.play import tallies
 from pixelguess.play.tallies import RunTally
-from pixelguess.results import loading, predictions, verdicts
-from pixelguess.results.result_schema import Results
+from pixelguess.results import loading, verdicts
 from pixelguess.results.stopping import close_if_precise
-from pixelguess.results.study_trials import KINDS, StudyTrials
+from pixelguess.results.stored import version
+from pixelguess.results.study_trials import StudyTrials
 from pixelguess.studies.edition import LoadedStudy, load
 
-# Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
-METHODS = 2
 # After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
 MACHINE_SECONDS = 0.5
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
 _tables: TTLCache[tuple[LoadedStudy, str], StudyTrials] = TTLCache(32, ttl=600)
 _lock = threading.Lock()
-
-
-def version() -> str:
-    """Names all that results are worked out by."""
-    columns = (f"{name} {number}" for name, number in predictions.versions().items())
-    return ", ".join([f"methods {METHODS}", f"tallies {tallies.VERSION}", *columns])
-
-
-def stale_studies(session: Session) -> Sequence[int]:
-    current = select(func.count()).where(
-        Result.study_id == Study.id,
-        Result.revision == Study.revision,
-        Result.version == version(),
-        Result.complete,
-    )
-    behind = current.scalar_subquery() < len(KINDS)
-    return session.exec(select(Study.id).where(Study.revision > 0, behind)).all()
-
-
-def stored_results(session: Session, study: Study, simulated: bool) -> Results:
-    """Results of another version may be wrong, so there are none until the worker has been."""
-    row = session.get(Result, (study.id, KINDS[simulated]))
-    if row and row.version == version():
-        current = row.complete and row.revision >= study.revision
-        facts = {"up_to_date": current, "computed_at": row.computed_at}
-        return Results(**from_json(row.body), **facts, simulated=simulated)
-    empty = dict(StudyTrials(load(session, study)).summary(KINDS[simulated]))
-    return Results(**empty, up_to_date=study.revision == 0, computed_at=None, simulated=simulated)
 
 
 def refresh(engine: Engine, study_id: int) -> None:

@@ -15,7 +15,8 @@ from pixelguess.picture_stats import stored_analyses, stored_measures
 from pixelguess.picture_stats.analysis_job import analyse
 from pixelguess.picture_stats.sets import Progress
 from pixelguess.planning import rehearsals
-from pixelguess.results.refresh import refresh, stale_studies
+from pixelguess.results.refresh import refresh
+from pixelguess.results.stored import stale_studies
 
 # The heavy part of a job. It reads what it needs by the job's id, and writes nothing.
 Computation = Callable[[Engine, int, Progress], Any]

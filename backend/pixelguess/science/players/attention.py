@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import struct
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -72,5 +73,5 @@ def looks_scripted(guess_lists: Sequence[Sequence[int]]) -> bool:
 
 
 def _draws(seed: bytes, *limits: int) -> list[int]:
-    words = np.frombuffer(hashlib.shake_256(seed).digest(4 * len(limits)), "<u4").tolist()
+    words = struct.unpack(f"<{len(limits)}I", hashlib.shake_256(seed).digest(4 * len(limits)))
     return [word % limit for word, limit in zip(words, limits, strict=True)]
