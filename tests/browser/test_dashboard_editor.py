@@ -97,6 +97,9 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
     (other := tmp_path / "other.json").write_text("{")
     chooser.set_input_files(other)
     user.sees("other.json is not a study file")
+    other.write_text(json.dumps(original | {"title": "größer"}, ensure_ascii=False), "cp1252")
+    chooser.set_input_files(other)
+    user.sees("Save other.json as UTF-8")
     other.write_text(json.dumps(original | {"picture_checksums": ["0" * 64] * 3}))
     chooser.set_input_files(other)
     user.sees("Picture 1 of the file is not in your library")
@@ -182,6 +185,13 @@ def test_every_template_reaches_the_server_as_it_is(user):
         with user.page.expect_response(carries_it) as check:
             user.page.locator(".choice", has_text=template.description).click()
         assert check.value.ok
+    user.type({"Name": "my own"})
+    user.page.once("dialog", lambda question: question.dismiss())
+    user.page.locator(".choice", has_text=TEMPLATES["sweep"].description).click()
+    expect(user.field("Name")).to_have_value("my own")
+    expect(
+        user.page.locator(".choice", has_text=template.description).locator("input")
+    ).to_be_checked()
 
 
 def test_the_planner_goes_by_the_pictures_and_then_by_the_people(user):

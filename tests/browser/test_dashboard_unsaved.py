@@ -26,6 +26,13 @@ def test_a_save_changes_only_what_was_edited_and_a_clash_is_shown(user):
     user.arrives(path)
     assert lab.get(path)["max_participants"] == 40
 
+    user.visit(f"{path}/edit")
+    lab.request("PATCH", path, json={"max_participants": 50})
+    user.type({"Places": 60, "Title": "Mine"})
+    user.press("Save changes", "Keep theirs, save the rest")
+    user.arrives(path)
+    assert (lab.get(path)["max_participants"], lab.get(path)["title"]) == (50, "Mine")
+
     lab.join(slug)
     user.press("Pause", "Delete")
     user.sees("1 person is still playing", "#delete")
@@ -65,6 +72,7 @@ def test_every_way_out_warns_and_a_lapsed_sign_in_keeps_the_form(user, tmp_path)
 
 def test_names_follow_their_values_codes_their_recruiter_and_faults_their_field(user):
     page, taken = user.page, user.lab.draft()
+    page.on("dialog", lambda question: question.accept())
     user.visit("/studies/new")
     user.press("All")
     name = user.field("Name")

@@ -105,7 +105,11 @@ function slugOf(title) {
 /** @param {File} file */
 async function load(file) {
   if (!mayLose("The file will replace them.")) return;
-  const content = await new Response(file).json().catch(() => null);
+  const content = await file
+    .arrayBuffer()
+    .then((bytes) => JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes)))
+    .catch((error) => error);
+  if (content instanceof TypeError) return announce(`Save ${file.name} as UTF-8, and try again.`);
   if (!Array.isArray(content?.pictures)) return announce(`${file.name} is not a study file.`);
   const notice = find("#loaded", HTMLElement);
   notice.hidden = false;
@@ -124,12 +128,26 @@ async function load(file) {
   changed();
 }
 
+/** The template that is chosen, and the conditions as it left them. */
+const applied = () => ({
+  choice: findAll("[name=template]", HTMLInputElement).find((choice) => choice.checked),
+  conditions: JSON.stringify(current().conditions),
+});
+
 /** @param {HTMLInputElement} choice */
 function applyTemplate(choice) {
+  const edited = applied().conditions !== template.conditions;
+  if (edited && !mayLose("The template will replace your conditions.")) {
+    choice.checked = false;
+    if (template.choice) template.choice.checked = true;
+    return;
+  }
   // Whatever any template sets goes back to its default first.
   const designs = findAll("[name=template]", HTMLInputElement).map(designOf);
   const defaults = designs.flatMap(Object.keys).map((key) => [key, saved[key]]);
   fill(form, { ...Object.fromEntries(defaults), ...designOf(choice) });
+  findAll(".condition", HTMLElement).forEach(tidy);
+  template = applied();
 }
 
 /** @param {HTMLElement} choice */
@@ -197,4 +215,5 @@ form.querySelector("#filter")?.addEventListener("keydown", (event) => {
 
 fill(form, saved);
 changed();
+let template = applied();
 guard();

@@ -62,6 +62,21 @@ export const settle = (form) => settled.set(form, read(form));
 /** What has changed since then. @param {HTMLFormElement} form */
 export const edits = (form) => patchBetween(settled.get(form) ?? {}, read(form));
 
+/**
+ * Take the fields at these paths, as in `texts.consent`, for unedited.
+ * @param {HTMLFormElement} form
+ * @param {string[]} paths
+ */
+export function dropEdits(form, paths) {
+  for (const path of paths) {
+    const steps = path.split(".");
+    const key = steps.pop() ?? "";
+    /** @param {Values} values */
+    const parent = (values) => steps.reduce((within, step) => descend(within, step, key), values);
+    parent(settled.get(form) ?? {})[key] = parent(read(form))[key];
+  }
+}
+
 /** A PATCH holds only the edits, so that it undoes nobody else's. @param {HTMLFormElement} form */
 export function toSend(form) {
   return form.dataset.method === "PATCH" && settled.has(form) ? edits(form) : read(form);

@@ -1,12 +1,14 @@
 /** Guarding the editor's unsaved work: from ways out of the page, and from a colleague's save. */
 
 import { request } from "./api.js";
-import { edits, settle } from "./fields.js";
+import { dropEdits, edits, settle } from "./fields.js";
 import { find } from "./page.js";
 
 const form = find("#editor", HTMLFormElement);
 const clash = find("#clash", HTMLElement);
 let sent = false;
+/** @type {string[]} */
+let clashing = [];
 
 const unsaved = () => !sent && Object.keys(edits(form)).length > 0;
 
@@ -36,7 +38,14 @@ document.addEventListener("click", (event) => {
 });
 
 form.addEventListener("refused", (event) => {
-  clash.hidden = !(event instanceof CustomEvent && event.detail.cause === 412);
+  const refusal = event instanceof CustomEvent ? event.detail : {};
+  clash.hidden = refusal.cause !== 412;
+  clashing = Object.keys(refusal.fields ?? {});
+});
+
+find("#yield", HTMLElement).addEventListener("click", () => {
+  dropEdits(form, clashing);
+  form.requestSubmit();
 });
 
 // Should the edition not arrive, the save is refused again, and says why.
