@@ -97,7 +97,14 @@ def test_names_follow_their_values_codes_their_recruiter_and_faults_their_field(
     user.sees("a bonus could not be paid", ".field:has(#bonus_per_point)")
     page.get_by_role("radio", name="Connect").check()
     expect(user.field("Finished code")).to_have_value("")
+    user.type({"Finished code": "OWN", "Finished link": "https://example.org/done"})
+    boxes = [user.field(f"Finished {part}") for part in ("code", "link")]
+    page.get_by_role("radio", name="SONA").check()
+    assert [box.input_value() in ("", "OWN") for box in boxes] == [False, True]
+    page.get_by_role("radio", name="Connect").check()
+    assert [box.input_value() for box in boxes] == ["OWN", "https://example.org/done"]
     page.get_by_role("radio", name="Prolific").check()
+    expect(boxes[1]).to_have_value("")
     code = user.field("Finished code").input_value()
     expect(page.locator(".beside")).to_have_count(0)
     user.type({"Title": "T", "Link name": taken})

@@ -99,3 +99,40 @@ def test_those_who_are_playing_keep_their_link_when_the_recruiter_changes(lab):
     assert '"external_id": "early"' in page(PROLIFIC_PID="early").text
     assert '"external_id": "1234"' in page(id="1234").text
     assert [page().status_code, page(PROLIFIC_PID="late").status_code] == [400, 400]
+
+
+def test_everyone_leaves_by_the_recruiter_that_sent_them_however_often_it_changes(lab):
+    slug = lab.study(recruiter=leaving_by("prolific", code="FIRST"), trials_per_block=1)
+    guests = [lab.join(slug, external_id="a")]
+    changes = leaving_by("sona", CREDIT), {"kind": "prolific"}, leaving_by("connect", REDIRECT)
+    for id, recruiter in zip("bcde", [*changes, {"kind": "prolific"}], strict=True):
+        last = edit(lab, slug, recruiter=recruiter).json()["recruiter"]["exits"]["finished"]
+        guests.append(lab.join(slug, external_id=id))
+    for guest in guests:
+        guest.finish()
+    assert [guest.state["exit"]["link"] for guest in guests] == [
+        PROLIFIC + "FIRST",
+        CREDIT.replace("XXXX", "b"),
+        PROLIFIC + "FIRST",
+        REDIRECT,
+        PROLIFIC + last["code"],
+    ]
+
+
+def test_a_new_recruiter_takes_over_no_link_and_connect_shares_no_code(lab):
+    def finished(**recruiter):
+        return edit(lab, slug, recruiter=recruiter).json()["recruiter"]["exits"]["finished"]
+
+    slug = lab.study(recruiter=leaving_by("prolific", PROLIFIC + "OLD", "OLD"))
+    as_read = lab.get(f"/studies/{slug}")["recruiter"]
+    for kind in ("sona", "connect"):
+        for patch in ({"kind": kind}, as_read | {"kind": kind}, leaving_by(kind, PROLIFIC + "X")):
+            assert "finished link" in edit(lab, slug, recruiter=patch).json()["detail"]
+    exits = {"finished": {"link": REDIRECT}}
+    assert finished(kind="connect", exits=exits) == {"code": None, "link": REDIRECT}
+    finished(exits={"finished": {"code": "CONNECTS"}})
+    now = finished(kind="open")
+    assert now["link"] is None
+    assert now["code"] not in (None, "CONNECTS")
+    finished(exits={"finished": {"link": CREDIT}})
+    assert finished(kind="sona")["link"] == CREDIT, "it was pasted before SONA was chosen"

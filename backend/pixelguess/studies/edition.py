@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 
 from cachetools import LRUCache, cached
 from sqlmodel import Session, col, select
@@ -58,7 +59,7 @@ class LoadedStudy:
     protocol: Protocol
     cells: dict[int, StudyCell]
     edition: int = 1
-    # By edition, for those who joined through a recruiter that the study no longer has.
+    # By edition, for those who joined before the recruiter last changed.
     former_recruiters: dict[int, Recruiter] = field(default_factory=dict)
 
     def recruiter_of(self, participant: Participant) -> Recruiter:
@@ -164,19 +165,23 @@ def protocol_of(session: Session, study: Study) -> Protocol:
 
 
 def _former_recruiters(session: Session, study: Study) -> dict[int, Recruiter]:
-    """Each as it last stood, so that a code that was put right reaches those who came before."""
+    """Each as it stood when it was replaced, so a code that was put right reaches earlier people.
+
+    If the study goes back to a recruiter, that may be another listing there, with other codes.
+    """
     rows = select(Edition).filter_by(study_id=study.id).where(Edition.number <= study.edition)
     recruiters = {
         row.number: Protocol.stored(row.protocol).recruiter
         for row in session.exec(rows.order_by(col(Edition.number)))
     }
-    latest = {recruiter.way_in: recruiter for recruiter in recruiters.values()}
+    present, former = recruiters[study.edition], dict[int, Recruiter]()
+    for way_in, editions in groupby(recruiters, lambda number: recruiters[number].way_in):
+        numbers = list(editions)
+        # Visitors to an open link cannot be told apart, so they all get its present exits.
+        if way_in != present.way_in or (present.id_parameter and study.edition not in numbers):
+            former |= dict.fromkeys(numbers, recruiters[numbers[-1]])
     joined = select(Participant.edition).filter_by(study_id=study.id, kind="person").distinct()
-    return {
-        number: latest[recruiters[number].way_in]
-        for number in session.exec(joined)
-        if number in recruiters and recruiters[number].way_in != recruiters[study.edition].way_in
-    }
+    return {number: former[number] for number in session.exec(joined) if number in former}
 
 
 def _bytes_held(study: LoadedStudy) -> int:

@@ -21,9 +21,9 @@ Strict = Annotated[
         "with no recruiter id to pay it to"
     ),
 ]
-_LINKS_NEEDED = {
-    "sona": ("survey_code=", "SONA needs its credit link, with survey_code=,"),
-    "connect": ("://", "Connect needs the redirect that it gives you"),
+_LINKS_NEEDED: dict[str, tuple[set[str | None], str]] = {
+    "sona": ({"sona"}, "SONA needs its credit link, with survey_code=,"),
+    "connect": ({"connect", None}, "Connect needs the redirect that it gives you"),
 }
 
 
@@ -49,8 +49,10 @@ def _blank_consent(study: LoadedStudy) -> Objections:
 
 def _no_way_back(study: LoadedStudy) -> Objections:
     recruiter = study.protocol.recruiter
-    mark, needs = _LINKS_NEEDED.get(recruiter.kind, ("", ""))
-    if mark not in (recruiter.exits["finished"].link or ""):
+    if recruiter.kind not in _LINKS_NEEDED:
+        return
+    (accepted, needs), finished = _LINKS_NEEDED[recruiter.kind], recruiter.exits["finished"]
+    if not finished.link or finished.leads_to not in accepted:
         sentence = f"{needs} as the design’s finished link, or nobody can be credited."
         yield "recruiter.exits.finished.link", sentence
 

@@ -17,6 +17,7 @@ RecruiterKind = Literal["open", "prolific", "sona", "connect"]
 
 _PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id", "connect": "participantId"}
 _PLACEHOLDERS = {"prolific": "{{%PROLIFIC_PID%}}", "sona": "%SURVEY_CODE%"}
+_LINK_MARKS = {"sona": "survey_code=", "prolific": "//app.prolific.", "connect": "cloudresearch."}
 _PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
 # No braces or percent signs, as in an unexpanded placeholder, and no start that makes a formula.
 _ID = r"\w[\w.@+:-]{0,127}"
@@ -34,6 +35,11 @@ class Exit(BaseModel, extra="forbid"):
     link: Annotated[str, Field(pattern=_LINK, max_length=1000)] | None = Field(
         None, description="`{code}` stands for the code and `{id}` for the recruiter id"
     )
+
+    @property
+    def leads_to(self) -> str | None:
+        """The recruiter whose link this is, if that can be told."""
+        return next((kind for kind, mark in _LINK_MARKS.items() if mark in (self.link or "")), None)
 
 
 class Recruiter(BaseModel, extra="forbid"):
@@ -60,12 +66,29 @@ class Recruiter(BaseModel, extra="forbid"):
         return self
 
     def complete(self, earlier: "Recruiter | None" = None) -> None:
-        """Fill in the exits and codes left out: as they were `earlier`, or else at random."""
+        """Fill in the exits and codes left out: as they were `earlier`, or else at random.
+
+        A new recruiter takes over none of the old one's links, and Connect shares no codes.
+        """
         for name in get_args(ExitName):
-            way_out = self.exits.setdefault(name, Exit())
+            way_out, was = self.exits.setdefault(name, Exit()), Exit()
+            if earlier:
+                was = earlier.exits[name]
+                if earlier.kind != self.kind:
+                    was = self._take_over(way_out, was, earlier.kind)
             if self.kind != "connect":
                 drawn = "".join(secrets.choice(_CODE_LETTERS) for _ in range(_CODE_LENGTH))
-                way_out.code = way_out.code or (earlier and earlier.exits[name].code) or drawn
+                way_out.code = way_out.code or was.code or drawn
+
+    def _take_over(self, way_out: Exit, was: Exit, old_kind: RecruiterKind) -> Exit:
+        """Clear what is left of the old recruiter's exit, and give what may still be used."""
+        if way_out.link == was.link and way_out.leads_to != self.kind:
+            way_out.link = None
+        if "connect" not in (self.kind, old_kind):
+            return was
+        if way_out.code == was.code:
+            way_out.code = None
+        return Exit()
 
     def for_another_study(self) -> "Recruiter":
         """With none of this study's codes or credit links, which would pay for the wrong study."""
