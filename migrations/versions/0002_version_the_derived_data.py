@@ -1,5 +1,7 @@
 """Version the derived data, and store every kind of job, bonus batches and logged reasons"""
 
+from decimal import Decimal
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -83,6 +85,11 @@ def _create_batches() -> None:
         sa.Column("made_at", sa.Double(), nullable=False),
         sa.Column("made_by", sa.String(), nullable=False),
         sa.Column("inferred", sa.Boolean(), nullable=False),
+        sa.Column("recruiter", sa.String()),
+        sa.Column("people", sa.Integer(), nullable=False),
+        sa.Column("total", sa.String(), nullable=False),
+        sa.Column("downloaded_at", sa.Double()),
+        sa.Column("downloaded_by", sa.String()),
         _reference("batch", "study_id", "study"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_batch")),
         sa.UniqueConstraint("study_id", "number", name=op.f("uq_batch_study_id_number")),
@@ -100,11 +107,17 @@ def _create_batches() -> None:
     )
 
 
-_FIRST_LISTED = """
+_LISTED = """
 FROM participant JOIN recruit ON recruit.participant_id = participant.id
 WHERE participant.study_id = :study_id AND exit = 'finished' AND ended_at <= :at
   AND finished_nth BETWEEN 200 * :part - 199 AND 200 * :part
+"""
+_FIRST_LISTED = f"""{_LISTED}
   AND NOT EXISTS (SELECT 1 FROM payment WHERE payment.participant_id = participant.id)
+"""
+_NOTE_DOWNLOAD = f"""
+UPDATE batch SET downloaded_at = :at, downloaded_by = :actor WHERE id IN (
+  SELECT batch_id FROM payment WHERE participant_id IN (SELECT participant.id {_LISTED}))
 """
 
 
@@ -118,6 +131,7 @@ def _infer_batches() -> None:
         facts = {**download, "part": int(download["subject"].split()[-1])}
         if _run(f"SELECT count(*) {_FIRST_LISTED}", **facts).scalar():
             _add_inferred_batch(facts)
+        _run(_NOTE_DOWNLOAD, **facts)
     op.drop_column("participant", "finished_nth")
     op.drop_column("study", "finishers")
 
@@ -129,13 +143,32 @@ def _add_inferred_batch(download: dict[str, object]) -> None:
     """).columns(protocol=sa.JSON)
     rate = op.get_bind().execute(then, download).scalar_one()["bonus_per_point"]
     add_batch = """
-        INSERT INTO batch (study_id, number, made_at, made_by, inferred)
-        SELECT :study_id, count(*) + 1, :at, :actor, TRUE FROM batch WHERE study_id = :study_id
-        RETURNING id
+        INSERT INTO batch (study_id, number, made_at, made_by, inferred, recruiter, people, total)
+        SELECT :study_id, count(*) + 1, :at, :actor, TRUE, :recruiter, :people, :total
+        FROM batch WHERE study_id = :study_id RETURNING id
     """
-    batch = _run(add_batch, **download).scalar_one()
+    batch = _run(add_batch, **download, **_contents(download, rate)).scalar_one()
     lines = "INSERT INTO payment (participant_id, batch_id, rate) SELECT id, :batch, :rate"
     _run(lines + _FIRST_LISTED, batch=batch, rate=rate, **download)
+
+
+def _contents(download: dict[str, object], rate: float) -> dict[str, object]:
+    """Whose ids a download was the first to list, and their bonuses as far as they are tallied."""
+    listed = sa.text(f"""
+        SELECT protocol, coalesce(points, 0) AS points FROM participant AS run
+        JOIN edition ON edition.study_id = run.study_id AND number = run.edition
+        LEFT JOIN tally ON tally.participant_id = run.id
+        WHERE run.id IN (SELECT participant.id {_FIRST_LISTED})
+    """).columns(protocol=sa.JSON, points=sa.Double)
+    rows = op.get_bind().execute(listed, download).all()
+    kinds = {protocol["recruiter"]["kind"] for protocol, _ in rows}
+    amounts = [round(Decimal(str(rate)) * Decimal(points), 2) for _, points in rows]
+    paid = [amount for amount in amounts if amount > 0]
+    return {
+        "recruiter": kinds.pop() if len(kinds) == 1 else None,
+        "people": len(paid),
+        "total": str(sum(paid, Decimal("0.00"))),
+    }
 
 
 def _keep_reasons_apart() -> None:

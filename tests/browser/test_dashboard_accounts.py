@@ -63,6 +63,9 @@ def test_a_study_is_shared_with_a_viewer_who_sees_no_controls(user, new_user):
     expect(user.page.get_by_role("button", name="Make viewer")).to_have_count(2)
     viewer.visit(f"/studies/{slug}")
     viewer.sees("Pause")
+    user.page.locator(f"[id='member-{user.name}']").get_by_text("Make viewer").click()
+    user.sees("only another owner can undo this", "#step-down:popover-open")
+    user.page.keyboard.press("Escape")
     user.press("Remove")
     viewer.sees("no longer shared with you", "#offline")
 

@@ -36,8 +36,43 @@ def test_a_batch_keeps_ids_as_they_are_ignores_exclusion_and_repeats_nobody(lab)
     assert study.file(1) == "000123,0.35\n12345e23,0.07\n"
     lab.http.post(first.withdrawal_link)
     assert study.file(1) == "12345e23,0.07\n"
-    batches = [(b["number"], b["made_by"], b["total"]) for b in study.bonuses()["batches"]]
-    assert batches == [(1, "admin", "0.07"), (2, "admin", "0.21")]
+    facts = "number", "made_by", "people", "total", "withdrawn"
+    batches = [tuple(batch[fact] for fact in facts) for batch in study.bonuses()["batches"]]
+    assert batches == [(1, "admin", 2, "0.42", 1), (2, "admin", 1, "0.21", 0)]
+    assert "1 has since withdrawn" in lab.page(f"{study.path}/participants")
+
+
+def test_each_recruiter_gets_batches_of_its_own_ids(lab):
+    study = PaidStudy(lab, recruiter={"kind": "prolific"})
+    study.person("first")
+    sona = {"kind": "sona", "exits": {"finished": {"link": "https://s.example/?survey_code=X"}}}
+    for id, recruiter in {"123": sona, "last": {"kind": "prolific"}}.items():
+        lab.request("PATCH", study.path, json={"recruiter": recruiter})
+        study.person(id)
+    assert study.pay() == ["first,0.50\nlast,0.50\n", "123,0.50\n"]
+    assert [batch["recruiter"] for batch in study.bonuses()["batches"]] == ["prolific", "sona"]
+    rows = lab.table(study.slug, "recruiter-ids")
+    assert [row["recruiter"] for row in rows] == ["prolific", "sona", "prolific"]
+
+
+def test_owners_see_who_downloaded_a_batch_and_what_deleting_would_leave_unpaid(lab, study):
+    study.person("a"), study.person("b", 1), study.person("at-work", 2, 2)
+    lab.post(f"{study.path}/close")
+    assert "0.80 in bonuses is still owed to 3 people" in lab.page(study.path)
+    [made] = lab.post(f"{study.path}/batches")["batches"]
+    assert (made["downloaded_at"], made["downloaded_by"]) == (None, None)
+    assert "never been downloaded: 0.60 for 2 people" in lab.page(study.path)
+    other = lab.colleague()
+    name = other.get("/me")["name"]
+    lab.request("PUT", f"{study.path}/members/{name}", json={"role": "owner"})
+    study.file(1), other.request("GET", f"{study.path}/batches/1.csv")
+    [batch] = study.bonuses()["batches"]
+    assert batch["downloaded_by"] == name
+    assert batch["downloaded_at"] > batch["made_at"]
+    assert f"by {name}" in lab.page(f"{study.path}/participants")
+    page = lab.page(study.path)
+    assert "0.20 in bonuses is still owed to 1 person" in page
+    assert "never been downloaded" not in page
 
 
 def test_204_finishers_and_two_withdrawals_give_files_of_200_and_2_under_simultaneous_clicks(lab):

@@ -70,12 +70,19 @@ def test_those_in_a_downloaded_bonus_file_are_not_offered_again(upgraded):
     points = float(lab.table("nested", "recruiter-ids")[0]["points"])
     assert points > 0
     lab.post(f"{path}/batches")
-    batches = [(it["made_by"], it["inferred"]) for it in lab.get(f"{path}/bonuses")["batches"]]
-    assert batches == [("ann", True), ("bob", True), ("admin", False)]
+    listed = lab.get(f"{path}/bonuses")["batches"]
+    batches = [(it["made_by"], it["inferred"], it["downloaded_by"]) for it in listed]
+    assert batches == [("ann", True, "bob"), ("bob", True, "bob"), ("admin", False, None)]
+    assert {it["recruiter"] for it in listed} == {lab.get(path)["recruiter"]["kind"]}
+    assert [it["people"] for it in listed] == [1, 1, 2]
     lab.request("PATCH", path, json={"bonus_per_point": 1})
     files = [lab.request("GET", f"{path}/batches/{n}.csv").text.split() for n in (1, 2, 3)]
     people = [["finished"], ["second"], ["Twin", "twin"]]
     assert files == [[f"{id},{points / 4:.2f}" for id in ids] for ids in people]
+    with lab.engine.begin() as connection:
+        connection.exec_driver_sql("DELETE FROM participant WHERE id = 13")  # as withdrawal does
+    first = lab.get(f"{path}/bonuses")["batches"][0]
+    assert (first["people"], first["total"], first["withdrawn"]) == (1, f"{points / 4:.2f}", 1)
 
 
 def test_the_log_names_studies_and_loses_old_reasons_and_old_ids_hold(upgraded, tmp_path):

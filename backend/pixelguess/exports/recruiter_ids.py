@@ -30,6 +30,7 @@ COLUMNS = {
     "points": "Right first guesses, and bits won by bets",
     "bonus_in_batches": "The bonus that batches hold for them",
     "bonus_owed": "The bonus that they have earned and that is in no batch",
+    "recruiter": "The recruiter that sent them: `prolific`, `sona`, `connect` or `open`",
 }
 MEANINGS = "\n".join(f"- `{name}`: {meaning}" for name, meaning in COLUMNS.items())
 
@@ -64,6 +65,7 @@ def _rows(session: Session, study: Study) -> Iterator[list[object]]:
             round(person.points, 4),
             sum(bonus.batched.values(), payments.NOTHING),
             bonus.owed,
+            person.recruiter,
         ]
 
 

@@ -53,8 +53,8 @@ def make_batches(
 ) -> Made:
     """Put everyone who is owed a bonus, excluded or not, into new batches of up to 200.
 
-    Each is paid at the rate under which they joined, or at the present rate if there was no bonus
-    then. The reply is 409 if nobody is owed.
+    A batch holds one recruiter's ids. People are paid at the rate under which they joined, or at
+    the present rate if there was no bonus then. The reply is 409 if nobody is owed.
     """
     batches = payments.make_batches(session, study, new.stage, account.name)
     for batch in batches:
@@ -68,7 +68,7 @@ def get_batch_file(
     account: Researcher, session: Database, study: OwnedStudy, batch_number: Id
 ) -> Csv:
     """`id,amount` lines for Prolific. They are the same each time, but for withdrawals."""
-    lines = payments.batch_file(session, study, batch_number)
+    lines = payments.download(session, study, batch_number, account.name)
     audit.record(session, account, "exported", f"bonus batch {batch_number}", study.id)
     return Csv(lines, headers=saved_as(study, f"bonus-batch-{batch_number}.csv"))
 

@@ -4,6 +4,7 @@ Each point goes into one batch, for good. A finisher is therefore in exactly one
 paid after stopping part-way and then came back and earned more.
 """
 
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +19,7 @@ from pixelguess.errors import Conflict, NotFound
 from pixelguess.participants.recruits import Recruited, recruited
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import load
+from pixelguess.studies.recruiting import RecruiterKind
 
 LINES_IN_A_FILE = 200
 NOTHING = Decimal("0.00")
@@ -35,7 +37,15 @@ class Sum(BaseModel):
 
 
 class BatchInfo(Sum):
+    """`people` and `total` are as the batch was made."""
+
     number: int
+    recruiter: RecruiterKind | None = Field(
+        description="Whose ids it holds. Null for an inferred batch that mixes recruiters"
+    )
+    withdrawn: int = Field(description="How many have since withdrawn, and are gone from its file")
+    downloaded_at: datetime | None = Field(description="When it was last downloaded")
+    downloaded_by: str | None
     made_at: datetime
     made_by: str
     inferred: bool = Field(description="A file that was downloaded before batches were recorded")
@@ -111,8 +121,29 @@ def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonu
     )
 
 
+@dataclass(frozen=True)
+class Unpaid:
+    """`owed` is in no batch, whatever the stage, and `batches` have never been downloaded."""
+
+    owed: Sum
+    batches: list[BatchInfo]
+
+
+def unpaid(session: Session, study: Study) -> Unpaid | None:
+    """What could no longer be paid if the study were deleted. None if it has no recruiter ids."""
+    if not (everyone := bonuses(session, study)):
+        return None
+    batches = overview(session, study, everyone).batches
+    waiting = [it for it in batches if not it.downloaded_at and it.people > it.withdrawn]
+    return Unpaid(Sum.of([bonus.owed for bonus in everyone.values()]), waiting)
+
+
 def _describe(batch: Batch, amounts: list[Decimal]) -> BatchInfo:
-    return BatchInfo(**batch.model_dump(), **dict(Sum.of(amounts)))
+    # An inferred batch's record lacks any points that the worker had yet to count at the upgrade.
+    now = Sum.of(amounts)
+    people, total = max(batch.people, now.people), max(Decimal(batch.total), now.total)
+    made = {"people": people, "total": total, "withdrawn": people - now.people}
+    return BatchInfo(**batch.model_dump() | made)
 
 
 def _lock(session: Session, study: Study) -> None:
@@ -122,19 +153,33 @@ def _lock(session: Session, study: Study) -> None:
 
 
 def make_batches(session: Session, study: Study, stage: Payable, by: str) -> list[BatchInfo]:
-    """As many as it takes to hold everyone at this stage who is owed."""
+    """As many as it takes to hold everyone at this stage who is owed, each for one recruiter."""
     _lock(session, study)
-    owed = [it for it in bonuses(session, study).values() if it.person.stage == stage and it.owed]
+    owed = defaultdict[str, list[Bonus]](list)
+    for bonus in bonuses(session, study).values():
+        if bonus.person.stage == stage and bonus.owed:
+            owed[bonus.person.recruiter].append(bonus)
     if not owed:
         who = "has finished" if stage == "finished" else "stopped part-way"
         raise Conflict(f"Nobody who {who} is owed a bonus that is not in a batch already.")
-    starts = range(0, len(owed), LINES_IN_A_FILE)
-    return [_add_batch(session, study, owed[at : at + LINES_IN_A_FILE], by) for at in starts]
+    return [
+        _add_batch(session, study, theirs[at : at + LINES_IN_A_FILE], by)
+        for theirs in owed.values()
+        for at in range(0, len(theirs), LINES_IN_A_FILE)
+    ]
 
 
 def _add_batch(session: Session, study: Study, owed: list[Bonus], by: str) -> BatchInfo:
     earlier = session.exec(select(func.count()).where(Batch.study_id == study.id)).one()
-    session.add(batch := Batch(study_id=study.id, number=earlier + 1, made_by=by))
+    amounts = [bonus.owed for bonus in owed]
+    batch = Batch(
+        study_id=study.id,
+        number=earlier + 1,
+        made_by=by,
+        recruiter=owed[0].person.recruiter,
+        **Sum.of(amounts).model_dump(mode="json"),
+    )
+    session.add(batch)
     session.flush()
     session.add_all(
         Payment(
@@ -145,14 +190,15 @@ def _add_batch(session: Session, study: Study, owed: list[Bonus], by: str) -> Ba
         )
         for bonus in owed
     )
-    return _describe(batch, [bonus.owed for bonus in owed])
+    return _describe(batch, amounts)
 
 
-def batch_file(session: Session, study: Study, number: int) -> str:
-    """Prolific's format: `id,amount` lines with no header."""
+def download(session: Session, study: Study, number: int, by: str) -> str:
+    """A batch's file, in Prolific's format: `id,amount` lines with no header."""
     batch = session.exec(select(Batch).filter_by(study_id=study.id, number=number)).first()
     if not batch:
         raise NotFound(f"This study has no batch {number}.")
+    batch.downloaded_at, batch.downloaded_by = time.time(), by
     members = select(Payment.participant_id).filter_by(batch_id=batch.id).correlate(None)
     return "".join(
         f"{bonus.person.recruit.external_id},{amount}\n"

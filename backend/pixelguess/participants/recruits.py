@@ -11,12 +11,14 @@ from pixelguess.play import tallies
 from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
 from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.recruiting import RecruiterKind
 
 
 @dataclass(frozen=True)
 class Recruited:
     participant: Participant
     recruit: Recruit
+    recruiter: RecruiterKind
     stage: Stage
     solved_trials: int
     points: float
@@ -29,7 +31,14 @@ def recruited(session: Session, study: LoadedStudy, *where: Any) -> list[Recruit
     rows = session.exec(query.order_by(col(Participant.id))).all()
     scores = _scores(session, study, [person.id for person, _, _ in rows], where)
     return [
-        Recruited(person, recruit, reached, scores[person.id].solved, scores[person.id].points)
+        Recruited(
+            person,
+            recruit,
+            study.recruiter_of(person).kind,
+            reached,
+            scores[person.id].solved,
+            scores[person.id].points,
+        )
         for person, recruit, reached in rows
     ]
 

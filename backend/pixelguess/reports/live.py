@@ -2,12 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
+from pixelguess.accounts.access import Researcher
 from pixelguess.games import descriptions
-from pixelguess.participants import routes
+from pixelguess.participants import payments, routes
 from pixelguess.reports.rate import sweep_of
 from pixelguess.results.cautions import cautions
 from pixelguess.results.named import named_results
-from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load
 from pixelguess.studies.pages import render_study
 from pixelguess.web.dependencies import Database, Page, Paging
@@ -17,11 +18,17 @@ router = APIRouter()
 
 @router.get("/studies/{slug}")
 def live_page(
-    request: Request, session: Database, study: ViewedStudy, paging: Paging, simulated: bool = False
+    request: Request,
+    account: Researcher,
+    session: Database,
+    study: ViewedStudy,
+    paging: Paging,
+    simulated: bool = False,
 ) -> Response:
     loaded, results = load(session, study), named_results(session, study, simulated)
     progress = routes.get_progress(session, study, simulated)
     shown = results.cells[paging.offset :][: paging.limit]
+    deletable = study.status != "open" and role_in(session, account, study) == "owner"
     return render_study(
         request,
         session,
@@ -34,5 +41,6 @@ def live_page(
         blocks={(cell.picture, cell.condition): cell.usable_blocks for cell in progress.cells},
         labels=descriptions.labels(loaded.protocol.conditions),
         cautions=cautions(results),
+        unpaid=payments.unpaid(session, study) if deletable else None,
         sweep=sweep_of(session, loaded, results),
     )

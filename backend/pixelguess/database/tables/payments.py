@@ -1,4 +1,4 @@
-"""Bonuses that have been put in a file. These rows never change."""
+"""Bonuses that have been put in a file. What a batch holds never changes."""
 
 from sqlalchemy import Double, UniqueConstraint
 from sqlmodel import Field, SQLModel
@@ -7,7 +7,11 @@ from pixelguess.database.tables.columns import FRESH_IDS, now, own_id, part_of
 
 
 class Batch(SQLModel, table=True):
-    """One bonus file. An `inferred` one stands for a download in the log of release 0.1.0."""
+    """One bonus file. An `inferred` one stands for a download in the log of release 0.1.0.
+
+    `people` and `total`, a decimal, are as it was made, and so outlast withdrawals. `recruiter` is
+    None for an inferred batch that mixes recruiters.
+    """
 
     __table_args__ = (UniqueConstraint("study_id", "number"), FRESH_IDS)
     id: int = own_id()
@@ -16,6 +20,11 @@ class Batch(SQLModel, table=True):
     made_at: float = now()
     made_by: str
     inferred: bool = False
+    recruiter: str | None
+    people: int
+    total: str
+    downloaded_at: float | None = Field(None, sa_type=Double)
+    downloaded_by: str | None = None
 
 
 class Payment(SQLModel, table=True):
