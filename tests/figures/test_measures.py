@@ -66,6 +66,13 @@ def test_people_are_set_against_each_machine_with_a_point_for_each_picture():
         assert diagonals == (quantity == ERASURE)
 
 
+def test_a_new_predictor_gets_a_panel_against_people():
+    scatters, bits = machines.shows(study())
+    extra = scatters[0].model_copy(update={"label": "left predictor"})
+    titles = [axes.get_title() for axes in machines.figure(([extra, *scatters], bits)).axes]
+    assert (len(titles), titles[0].split("\n")[0]) == (11, "left predictor")
+
+
 def test_simulated_participants_are_not_called_people():
     assert "simulated" in drawn(measures, (PICTURES[0], True)).get_suptitle()
 

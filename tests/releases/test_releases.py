@@ -79,6 +79,9 @@ def test_a_stored_database_gives_the_same_results_and_play_goes_on(
                 connection.exec_driver_sql(f"DELETE FROM {derived}")
         refresh._tables.clear()
         assert_only_mended_figures_move()
+        methods = lab.get("/studies/games/report", simulated=True)["methods"]
+        spread = "They were spread throughout the run." in methods
+        assert spread == (release.name == "0001") != ("They came before the first" in methods)
         guest = lab.guest(expected["participant"]["token"])
         assert list(differences.changed(expected["participant"]["state"], guest.state)) == []
         assert len(guest.finish()) == 9
@@ -136,5 +139,12 @@ def test_a_change_that_no_mended_method_accounts_for_is_noticed():
     assert reasons(upper=1.501) == [None]
     assert reasons(histogram=[2, 2]) == [None, None]
     assert reasons(upper=1.6, machine_finished_trials=1) == [differences.FINISHED]
+    cell["redundancy_lower"] = 0.7
+    [both] = differences.differences(
+        {"cells": [cell]},
+        {"cells": [cell | {"redundancy_lower": 0.6, "machine_finished_trials": 1}]},
+        1,
+    )[1:]
+    assert both.why == f"{differences.BY_FIELD['redundancy_lower']} {differences.FINISHED}"
     assert reasons(methods=2, upper=1.6, machine_finished_trials=1) == [None]
     assert [d.why for d in differences.differences({"cells": [cell]}, {"cells": []}, 1)] == [None]

@@ -76,3 +76,12 @@ def test_nobody_who_presses_0_1_2_and_leaves_after_four_trials_counts(lab):
     assert (results["participants"], results["cells"][0]["trials"]) == (0, 0)
     assert {row["catch"] for row in lab.table(slug, "trials")} == {"TRUE"}
     assert lab.get(f"/studies/{slug}/progress")["excluded"] >= 18
+
+
+def test_someone_who_leaves_at_a_break_adds_nothing_to_the_picture_behind_it(lab):
+    slug = lab.study(pictures=[lab.upload(), lab.upload()], blocks_per_participant=2)
+    guest = lab.join(slug)
+    for more, expected in [(5, [0, 5]), (1, [2, 5])]:
+        for _ in range(more):
+            guest.solve()
+        assert sorted(cell["trials"] for cell in lab.results(slug)["cells"]) == expected

@@ -1,14 +1,21 @@
 """What is said of a cell or a condition must follow from its trials."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pixelguess as pg
+from pixelguess.database.engine import transaction
+from pixelguess.database.tables import Measurement
+from pixelguess.exports.recompute import recompute
 from pixelguess.science.bounds.pooling import weighted_mean
 from pixelguess.studies.edition import StudyPicture, assemble
 from pixelguess.studies.protocol import Protocol
+from tests.support.jobs import work
+from tests.support.lab import png
 from tests.support.results import summary_of
 from tests.support.scenes import demo_levels
 
@@ -74,6 +81,36 @@ def test_a_lower_bound_under_every_upper_bound_stands():
     redundancy = pytest.approx(1 - np.log2(6) / 4)
     assert cell.redundancy_upper.estimate == redundancy
     assert condition.redundancy_upper.mean == redundancy
+
+
+def test_the_models_bound_on_the_whole_picture_refutes_where_as_much_was_shown(lab, tmp_path):
+    picture = lab.upload(png(17 * NOISE), size=32)
+    conditions = [
+        {"name": "next", "game": "uncovering"},
+        {"name": "few"},
+        {"name": "half", "deleted": 0.5},
+    ]
+    slug, levels = lab.study(pictures=[picture], conditions=conditions), lab.levels(picture)
+    for _ in conditions:
+        guest = lab.join(slug)
+        for misses in range(5):
+            truth = int(levels[guest.trial["y"], guest.trial["x"]])
+            guest.solve([(truth + away) % 16 for away in range(misses % 2, -1, -1)])
+    assert [cell["lower_refuted"] for cell in lab.results(slug)["cells"]] == [False] * 3
+    work(lab.engine, Measurement, only=[picture])
+    with transaction(lab.engine) as session:  # as for a picture that is far more predictable
+        row = session.get_one(Measurement, picture)
+        row.result = json.dumps(
+            json.loads(row.result) | {"cross_entropy": 0.5, "entropy_rate_bound": 0.7}
+        )
+    results = lab.results(slug)
+    for rows in (results["cells"], results["conditions"]):
+        found = [(row["lower_refuted"], row["redundancy_upper"] is None) for row in rows]
+        assert found == [(True, True), (True, True), (False, False)]
+    (tmp_path / "a.zip").write_bytes(lab.request("GET", f"/studies/{slug}/archive.zip").content)
+    assert (
+        recompute(tmp_path / "a.zip").summaries["person"].model_dump()["cells"] == results["cells"]
+    )
 
 
 @pytest.mark.parametrize(

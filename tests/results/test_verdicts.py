@@ -61,15 +61,30 @@ def test_what_most_of_a_crowd_can_see_is_not_cheating_though_no_machine_here_see
 ):
     monkeypatch.setattr("pixelguess.exports.tables.TRIALS_IN_A_PART", 1)
     left = demo_levels("grass")[:, :64]
-    picture = upload(lab, np.hstack([left, 15 - left]))
-    slug = lab.study(pictures=[picture], **RULE | {"trials_per_block": 15})
+    slug = lab.study(pictures=[upload(lab, np.hstack([left, (left + 8) % 16]))], **RULE)
 
     def read(guest):
-        play(guest, 15, lambda x, y: 15 - guest.tile[y, (x + 64) % 128])
+        """Three times in four, they notice that the halves differ by half the range."""
+
+        def other_half(x, y):
+            noticed = guest.trial["number"] % 4
+            return (guest.tile[y, (x + 64) % 128] + 8) % 16 if noticed else guest.tile[y - 1, x]
+
+        play(guest, 40, other_half)
 
     for _ in range(5):
         read(lab.join(slug))
     assert [excluded for excluded, _ in standing(lab, slug)] == [True] * 5
-    read(lab.join(slug))
-    assert standing(lab, slug) == [(False, "far better than the model")] * 6
-    assert lab.results(slug)["participants"] == 6
+    for _ in range(3):
+        read(lab.join(slug))
+    assert standing(lab, slug) == [(False, "far better than the model")] * 8
+    assert "We kept 8 who did far better" in lab.get(f"/studies/{slug}/report")["methods"]
+    assert "8 participants did far better than the model" in lab.page(f"/studies/{slug}")
+
+
+def test_flawless_copiers_are_no_witnesses_for_each_other(lab):
+    levels = demo_levels("grass")
+    slug = lab.study(pictures=[upload(lab, levels)], **RULE | {"trials_per_block": 16})
+    for _ in range(7):
+        play(lab.join(slug), 16, lambda x, y: levels[y, x])
+    assert standing(lab, slug) == [(True, "")] * 7

@@ -140,7 +140,12 @@ def turned():
     return np.vstack([top, top[::-1, ::-1]])
 
 
-@pytest.mark.parametrize("picture", [lettering, weave, mirrored, turned])
+def negative():
+    left = demo_levels("grass")[:, :64]
+    return np.hstack([left, 15 - left])
+
+
+@pytest.mark.parametrize("picture", [lettering, weave, mirrored, turned, negative])
 def test_perfect_play_is_no_evidence_where_a_person_can_be_perfect(picture):
     assert evidence(picture(), 4, np.ones_like, trials=200) < THRESHOLD / 2
 
@@ -194,7 +199,13 @@ def test_flawless_play_on_a_middling_photograph_is_caught_within_twenty_trials()
 
 @pytest.mark.parametrize(
     ("hits", "seen"),
-    [([4] * 5, 0), ([4] * 6, 1), ([1] * 2 + [4] * 4, 0.25), ([1, 3, 3, 3, 4, 4], 0.75)],
+    [
+        ([3] * 5, 0),
+        ([3] * 6, 0.75),
+        ([1] * 2 + [3] * 4, 0.25),
+        ([1, 2, 2, 2, 3, 3], 0.5),
+        ([4] * 9, 0),
+    ],
 )
 def test_a_crowd_speaks_for_a_player_only_if_six_are_there_and_most_agree(hits, seen):
     numbers = [1 if trial < own else 2 for own in hits for trial in range(4)]

@@ -18,6 +18,7 @@ from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
 from pixelguess.results.loading import current_trials
+from pixelguess.results.refutation import picture_bounds
 from pixelguess.results.stored import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.history import PastEdition, editions
@@ -68,7 +69,8 @@ def _files(session: Session, study: LoadedStudy, history: list[PastEdition]) -> 
     parts = tables.parts(session, study)
     for name, rows_of in tables.BY_PARTICIPANT.items():
         yield table(name, (rows_of(session, study, part) for part in parts))
-    summaries = current_trials(session, study).summaries()
+    yield "picture_bounds.json", [to_json(bounds := picture_bounds(session, study))]
+    summaries = current_trials(session, study).summaries(bounds)
     yield table("results", [tables.results(*summaries.values())])
     yield "results.json", [to_json(summaries)]
 

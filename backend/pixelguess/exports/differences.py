@@ -72,19 +72,19 @@ def _why(
     cells: list[dict[str, Any]],
     rejudged: Collection[tuple[int, str]],
 ) -> str | None:
-    """`row` is the cell or condition in which the figure stands; empty for the whole study."""
-    if path[0] == "conditions" and row.get("pictures", 0) > 1 and path[2] not in _COUNTS:
-        return POOLED
+    """Every change that bears on a figure. `row` is its cell or condition, if it has one."""
+    field = path[2] if row else path[-1]
+    if field == "redundancy_upper" and row["lower_refuted"]:
+        return REFUTED
     key = {name: row[name] for name in ("picture", "condition") if name in row}
     concerned = [cell for cell in cells if key.items() <= cell.items()]
-    if any((cell["picture"], cell["condition"]) in rejudged for cell in concerned):
-        return REJUDGED
-    if row and path[2] == "redundancy_upper" and row["lower_refuted"]:
-        return REFUTED
+    pooled = row.get("pictures", 0) > 1 and field not in _COUNTS
     # An excluded run's last trial is finished too, for the figure with nobody excluded.
-    with_excluded = "with_excluded" in path and row["with_excluded"]["trials"] > row["trials"]
-    if with_excluded or any(cell["machine_finished_trials"] for cell in concerned):
-        return FINISHED
-    if path[0] == "entropy_rate" and path[1:] in [("upper",), ("meaningful_pictures_log10",)]:
-        return POOLED
-    return BY_FIELD.get(str(path[2])) if row else None
+    with_excluded = field == "with_excluded" and row["with_excluded"]["trials"] > row["trials"]
+    bearing = {
+        BY_FIELD.get(str(field), ""): True,
+        REJUDGED: any((cell["picture"], cell["condition"]) in rejudged for cell in concerned),
+        FINISHED: with_excluded or any(cell["machine_finished_trials"] for cell in concerned),
+        POOLED: pooled or (path[0] == "entropy_rate" and len(path) == 2),
+    }
+    return " ".join(reason for reason, bears in bearing.items() if bears and reason) or None

@@ -21,6 +21,7 @@ from pixelguess.play import tallies
 from pixelguess.play.run import Run
 from pixelguess.play.tallies import RunTally
 from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.refutation import PictureBounds
 from pixelguess.results.result_schema import Summary
 from pixelguess.results.stored import METHODS
 from pixelguess.results.study_trials import StudyTrials
@@ -47,11 +48,12 @@ def recompute(path: Path) -> Recomputed:
         with zipfile.ZipFile(path) as archive:
             reader = _Reader(archive)
             trials, archived = reader.trials(), from_json(archive.read("results.json"))
+            bounds = reader.picture_bounds()
     except (zipfile.BadZipFile, KeyError) as error:
         raise ValueError(f"{path} is not a whole pixelguess archive: {error}") from error
     trials.play_predictors()
     judge(trials)
-    summaries, found = trials.summaries(), {}
+    summaries, found = trials.summaries(bounds), {}
     for kind, summary in summaries.items():
         rejudged = _cells_rejudged(trials, kind, reader.excluded)
         found[kind] = differences(archived[kind], summary.model_dump(), reader.methods, rejudged)
@@ -98,6 +100,15 @@ class _Reader:
                 f"this {written_as!r} is from a later release; upgrade pixelguess to read it"
             )
         return int(methods)
+
+    def picture_bounds(self) -> PictureBounds:
+        """The first format has none."""
+        if "picture_bounds.json" not in self._archive.namelist():
+            return {}
+        return {
+            int(id): each
+            for id, each in from_json(self._archive.read("picture_bounds.json")).items()
+        }
 
     def _rows(self, table: str) -> Iterator[dict[str, str]]:
         with self._archive.open(table_path(self._protocol.slug, table)) as file:

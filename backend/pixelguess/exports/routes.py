@@ -1,7 +1,7 @@
 """REST routes for exports."""
 
 import tempfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import partial
 from typing import IO, Literal
 
@@ -18,6 +18,8 @@ from pixelguess.exports.archive import write_archive
 from pixelguess.participants.payment_routes import saved_as
 from pixelguess.results.loading import current_trials
 from pixelguess.results.named import named_results
+from pixelguess.results.refutation import picture_bounds
+from pixelguess.results.result_schema import Summary
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, in_transaction
@@ -35,6 +37,11 @@ class ZipStream(StreamingResponse):
     media_type = "application/zip"
 
 
+def _worked_out_now(session: Session, row: Study) -> Iterable[Summary]:
+    study = load(session, row)
+    return current_trials(session, study).summaries(picture_bounds(session, study)).values()
+
+
 @router.get("/results.csv", response_class=CsvStream)
 def export_results(
     account: Researcher, session: Database, study: ViewedStudy, excel: csv_text.ForExcel = False
@@ -44,8 +51,7 @@ def export_results(
     stored = [named_results(session, study, simulated) for simulated in (False, True)]
     # A file cannot say that the worker has yet to get to this study.
     worked_out = all(results.computed_at for results in stored)
-    fresh = {} if worked_out else current_trials(session, load(session, study)).summaries()
-    body = tables.results(*(fresh.values() or stored))
+    body = tables.results(*(stored if worked_out else _worked_out_now(session, study)))
     header = csv_text.header("results", excel)
     return CsvStream([header, body], headers=saved_as(study, "results.csv"))
 

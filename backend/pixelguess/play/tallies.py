@@ -50,6 +50,11 @@ class RunTally:
     def guess_lists(self) -> list[bytes]:
         return [self.levels[a:b] for a, b in pairwise(accumulate(self.guess_counts, initial=0))]
 
+    @property
+    def spared(self) -> bool:
+        """Too good for the model, but kept for what the picture or the crowd shows."""
+        return self.cheating_evidence > cheating.THRESHOLD and self.excluded_by_rule is None
+
     def flags(self) -> list[str]:
         """Things worth a look. None of them excludes."""
         raised = {
@@ -57,8 +62,7 @@ class RunTally:
             "lost focus": self.away_trials >= max(3, self.solved / 20),
             "resumed": self.resumed_trials > 0,
             "script-like order": attention.looks_scripted(self.guess_lists()),
-            "far better than the model": self.cheating_evidence > cheating.THRESHOLD
-            and self.excluded_by_rule is None,
+            "far better than the model": self.spared,
         }
         return [flag for flag, is_raised in raised.items() if is_raised]
 

@@ -6,6 +6,7 @@ Each paragraph is a generator of sentences. The paper is credited with only what
 import math
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from typing import NamedTuple
 
 from pixelguess.games import BOARDS, descriptions
 from pixelguess.participants.counts import Progress
@@ -41,6 +42,20 @@ _RECRUITED = {
 Sentences = Iterator[str]
 
 
+class EarlyRuns(NamedTuple):
+    """Of `everyone`, so many took part under release 0.1.0, whose runs were arranged otherwise."""
+
+    runs: int
+    everyone: int
+
+    def sentence(self, now: str, then: str) -> str:
+        if not self.runs:
+            return f"{now}."
+        if self.runs == self.everyone:
+            return f"{then}."
+        return f"{now}, except in {counted(self.runs, 'early run')}, where {then[0].lower()}{then[1:]}."
+
+
 def describe(
     study: LoadedStudy,
     pictures: Sequence[PictureInfo],
@@ -51,12 +66,15 @@ def describe(
 ) -> str:
     """`spread_out` counts the runs from release 0.1.0, whose catch trials did not come first."""
     design = amendments.planned(history)
-    played = descriptions.played(design.conditions)
+    played, early = (
+        descriptions.played(design.conditions),
+        EarlyRuns(spread_out, progress.consented),
+    )
     paragraphs = [
         [*_participants(design, progress, results)],
         [*_pictures(pictures), *_display(design, results.simulated)],
         [*_task(design)],
-        [*_blocks(study, spread_out), *_quality(design, spread_out), *_stopping(design)],
+        [*_blocks(study, early), *_quality(design, early), *_stopping(design)],
         [*amendments.sentences(history)],
         [*_bounds(), *_assisted(), *(game.bound for game in played), *_panels(design)],
         [*_intervals(design, results), *_predictors(design, results)],
@@ -112,6 +130,9 @@ def _sample(design: Protocol, progress: Progress, results: Results) -> Sentences
         yield "None was excluded."
     if progress.reinstated:
         yield f"The researchers kept {progress.reinstated:,} whom a rule would have excluded."
+    if spared := results.spared_participants:
+        yield f"We kept {spared:,} who did far better than the {MODEL.name} predictor, because the"
+        yield "picture gave pixels away or most other participants did so too."
     trials = counted(sum(cell.trials for cell in results.cells), "trial")
     who = counted(results.participants, "simulated " * results.simulated + "participant")
     yield f"The results rest on {trials} from {who}, whether or not they finished."
@@ -213,7 +234,7 @@ def _has_panels(design: Protocol) -> bool:
     return any(condition.panel > 1 for condition in design.conditions)
 
 
-def _blocks(study: LoadedStudy, early_runs: int) -> Sentences:
+def _blocks(study: LoadedStudy, early: EarlyRuns) -> Sentences:
     blocks = counted(study.protocol.blocks_per_participant, "block")
     yield f"A run had {blocks} of {counted(study.protocol.trials_per_block, 'trial')}."
     if len(study.cells) > 1:
@@ -226,20 +247,23 @@ def _blocks(study: LoadedStudy, early_runs: int) -> Sentences:
             yield "The fraction deleted is therefore confounded with order: practice or fatigue"
             yield "may account for differences between conditions."
     elif min(study.protocol.blocks_per_participant, len(study.protocol.conditions)) > 1:
-        others = f", except in {counted(early_runs, 'early run')}, where both were left to chance"
-        yield "Each of a participant’s blocks had a different picture. Conditions were spread"
-        yield "evenly over those blocks, and their order was counterbalanced across"
-        yield f"participants{others * bool(early_runs)}."
+        yield "Each of a participant’s blocks had a different picture."
+        yield early.sentence(
+            "Conditions were spread evenly over those blocks, and their order was counterbalanced "
+            "across participants",
+            "Conditions and their order were left to chance",
+        )
 
 
-def _quality(design: Protocol, spread_out: int) -> Sentences:
+def _quality(design: Protocol, early: EarlyRuns) -> Sentences:
     if count := design.catch_trials:
         yield f"We added {counted(count, 'unscored catch trial')} on smooth synthetic pictures,"
         yield f"and excluded participants who needed more than {CATCH_PASS} guesses on at least"
         yield f"{failures_to_exclude(count)} of them"
         yield "(in an unfinished run, two fifths of those met)."
-        others = f", except in {counted(spread_out, 'early run')} where they were spread throughout"
-        yield f"They came before the first scored trial{others * bool(spread_out)}."
+        yield early.sentence(
+            "They came before the first scored trial", "They were spread throughout the run"
+        )
     else:
         yield "There were no catch trials."
     if design.exclude_cheats:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pixelguess.results.result_schema import ConditionResult, Summary
-from pixelguess.wording import listed
+from pixelguess.wording import counted, listed
 
 ORDER = (
     "Order is confounded with deletion: participants met a picture under several conditions, "
@@ -14,7 +14,16 @@ LARGE_SHARE = 0.1
 
 
 def cautions(results: Summary) -> list[str]:
-    return [ORDER] * results.order_confounded + _much_finished(results.conditions)
+    order = [ORDER] * results.order_confounded
+    return order + _much_finished(results.conditions) + _spared(results.spared_participants)
+
+
+def _spared(count: int) -> list[str]:
+    return [
+        f"{counted(count, 'participant')} did far better than the model, but the picture gives "
+        "pixels away or most others did too, so they count. If they copied the answers, the "
+        "bounds are too low. They are flagged under Participants."
+    ] * bool(count)
 
 
 def _much_finished(conditions: Sequence[ConditionResult]) -> list[str]:

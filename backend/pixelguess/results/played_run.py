@@ -36,8 +36,10 @@ class PlayedRun:
         return is_excluded(self.decision, self.tally.excluded_by_rule)
 
     def blocks_begun(self) -> list[RunBlock]:
-        """Up to that of the trial on screen. A run with no guess has none."""
-        return self.run.blocks[: self.run.block_of(self.tally.solved + 1) * bool(self.tally.levels)]
+        """Those with a guess. The next lies behind a break, and may never have been seen."""
+        return self.run.blocks[
+            : self.run.block_of(self.tally.solved + bool(self.tally.unsolved_guesses))
+        ]
 
     def tables(self) -> Iterator[tuple[int, TrialTable]]:
         """Each begun block's cell and trials. A block that has not changed is the same object."""

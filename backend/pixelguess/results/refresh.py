@@ -73,7 +73,7 @@ def _all_still_there(engine: Engine, trials: StudyTrials) -> bool:
 
 
 def _publish(engine: Engine, study: Study, trials: StudyTrials, complete: bool) -> None:
-    summaries = trials.summaries()
+    summaries = trials.summaries(bounds={})
     # Closing comes first: once the results are saved, a killed job would not be run again.
     if complete and (margin := trials.study.protocol.stop_at_margin):
         close_if_precise(engine, study, margin, summaries["person"])

@@ -171,6 +171,10 @@ class EntropyRate(MeanRate):
 
 class Summary(BaseModel):
     participants: int = Field(0, description="Those who gave at least one trial that counts")
+    spared_participants: int = Field(
+        0,
+        description="Those of them who far outdid the model, as the picture or crowd allows",
+    )
     cells: list[CellResult]
     conditions: list[ConditionResult]
     entropy_rate: EntropyRate | None = Field(

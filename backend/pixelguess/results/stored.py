@@ -8,6 +8,7 @@ from sqlmodel import Session, func, select
 from pixelguess.database.tables import Result, Study
 from pixelguess.play import tallies
 from pixelguess.results import predictions
+from pixelguess.results.refutation import picture_bounds, refute
 from pixelguess.results.result_schema import Results
 from pixelguess.results.study_trials import KINDS, StudyTrials
 from pixelguess.studies.edition import load
@@ -35,10 +36,12 @@ def stale_studies(session: Session) -> Sequence[int]:
 
 def stored_results(session: Session, study: Study, simulated: bool) -> Results:
     """Results of another version may be wrong, so there are none until the worker has been."""
-    row = session.get(Result, (study.id, KINDS[simulated]))
+    row, loaded = session.get(Result, (study.id, KINDS[simulated])), load(session, study)
     if row and row.version == version():
         current = row.complete and row.revision >= study.revision
         facts = {"up_to_date": current, "computed_at": row.computed_at}
-        return Results(**from_json(row.body), **facts, simulated=simulated)
-    empty = dict(StudyTrials(load(session, study)).summary(KINDS[simulated]))
+        results = Results(**from_json(row.body), **facts, simulated=simulated)
+        refute(results, loaded, picture_bounds(session, loaded))
+        return results
+    empty = dict(StudyTrials(loaded).summary(KINDS[simulated]))
     return Results(**empty, up_to_date=study.revision == 0, computed_at=None, simulated=simulated)

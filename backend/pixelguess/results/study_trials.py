@@ -9,6 +9,7 @@ from pixelguess.play.enrolment import Kind
 from pixelguess.results import predictions
 from pixelguess.results.cells import cell_result
 from pixelguess.results.played_run import PlayedRun
+from pixelguess.results.refutation import PictureBounds, refute
 from pixelguess.results.result_schema import CellResult, Summary
 from pixelguess.results.summary import summarise
 from pixelguess.results.trial_table import TrialTable
@@ -56,8 +57,12 @@ class StudyTrials:
                 ]
         return new, True
 
-    def summaries(self) -> dict[str, Summary]:
-        return {kind: self.summary(kind) for kind in KINDS}
+    def summaries(self, bounds: PictureBounds) -> dict[str, Summary]:
+        """The worker gives no `bounds`, since stored results meet them as they are read."""
+        summaries: dict[str, Summary] = {kind: self.summary(kind) for kind in KINDS}
+        for summary in summaries.values():
+            refute(summary, self.study, bounds)
+        return summaries
 
     def summary(self, kind: str) -> Summary:
         blocks: dict[int, list[TrialTable]] = {id: [] for id in self.study.cells}
@@ -67,7 +72,11 @@ class StudyTrials:
                     blocks[cell].append(table)
         cells = {id: self._cell(kind, id, blocks[id]) for id in blocks}
         participants = set().union(*(cell.participants for cell in cells.values()))
-        return summarise(self.study, {id: c.result for id, c in cells.items()}, len(participants))
+        summary = summarise(
+            self.study, {id: c.result for id, c in cells.items()}, len(participants)
+        )
+        summary.spared_participants = sum(self.runs[id].tally.spared for id in participants)
+        return summary
 
     def _cell(self, kind: str, id: int, blocks: list[TrialTable]) -> _WorkedOut:
         """Worked out again only if one of its blocks has changed."""

@@ -1,7 +1,10 @@
 """A study's measures side by side."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from pixelguess.figures.declaring import declare
 from pixelguess.figures.study.error_bars import BARS, MACHINE, SOLID, UNJOINED
@@ -30,6 +33,7 @@ MARKS: dict[str, dict[str, Any]] = {
 }
 _BARS = BARS | UNJOINED
 _HOLLOW: dict[str, Any] = {"markerfacecolor": "white"}
+MOST_ACROSS = 4
 
 
 @declare()
@@ -93,15 +97,18 @@ def machines(figure: Figure, of: tuple[Sequence[Scatter], int]) -> None:
         _nothing(figure, "No picture has both kinds of measure yet")
         return
     first = panels[0].participants[0]
-    figure.set_size_inches(TWO_COLUMNS, 5.6)
-    grid = figure.subplots(3, 4, sharex=True, sharey=True)
-    places = [*grid[:2, :3].flat, *grid[2]]
+    # Each quantity starts a row of its own.
+    counts = Counter(scatter.quantity for scatter in panels).values()
+    lengths = [len(row) for n in counts for row in np.array_split(range(n), -(-n // MOST_ACROSS))]
+    figure.set_size_inches(TWO_COLUMNS, 0.5 + 1.7 * len(lengths))
+    grid = figure.subplots(len(lengths), MOST_ACROSS, sharex=True, sharey=True, squeeze=False)
+    places = [axes for row, length in zip(grid, lengths, strict=True) for axes in row[:length]]
     everything = (each for s in panels for each in (*s.machine, *s.participants))
     most = 1.05 * max(0.1, *(each.high or each.value for each in everything))
     for axes, scatter in zip(places, panels, strict=True):
         _scatter(axes, scatter, first.quantity)
         axes.set(xlim=(0, most), ylim=(0, most))
-    for axes in grid[:2, 3]:
+    for axes in set(grid.flat) - set(places):
         axes.remove()
     label = _cut(first.label, 56)
     figure.supylabel(f"{label[0].upper()}{label[1:]}: {first.quantity} (bits)")

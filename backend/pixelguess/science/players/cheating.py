@@ -18,6 +18,8 @@ FROM_THE_START, AT_THE_FIRST_GUESS = 0.7, 0.9
 # A pixel surprises the model if it gave the truth under 30 %. Luck gets a fifth of those right.
 SURPRISE, LUCK = -math.log2(0.3), 0.2
 FEWEST_SURPRISES, FEWEST_WITNESSES = 3, 6
+# Someone who gets this share of the surprises is no witness, since that is how a copier plays.
+FLAWLESS = 0.9
 
 
 def evidence(guess_numbers: ArrayLike, costs: ArrayLike, insight: ArrayLike, length: int) -> float:
@@ -65,7 +67,7 @@ def surprises_seen(participants: ArrayLike, guess_numbers: ArrayLike, costs: Arr
         np.asarray(participants)[surprising], return_inverse=True, return_counts=True
     )
     hit = np.bincount(who, np.asarray(guess_numbers)[surprising] == 1)
-    shares = (hit / met)[met >= FEWEST_SURPRISES]
+    shares = (hit / met)[(met >= FEWEST_SURPRISES) & (hit < FLAWLESS * met)]
     if len(shares) < FEWEST_WITNESSES:
         return 0.0
     return float(np.quantile(shares, 1 / 3, method="lower"))

@@ -11,7 +11,7 @@ from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 SAMPLE, FEWEST_SOUGHT, MOST_SOUGHT = 2000, 20, 100
 # Small surroundings match letters, and large ones tell apart the places in a smooth picture.
-RADII = (2, 4)
+NEAR, WIDE = 2, 4
 PLACES_AT_A_TIME = 4096
 Places = NDArray[np.int64]
 
@@ -19,13 +19,16 @@ Places = NDArray[np.int64]
 def surprises_echoed(levels: Levels, bits: int) -> float:
     """The share of the pixels that surprise the model which copying gets right.
 
-    A pixel is copied from the other place whose surroundings, turned or mirrored in any way, are
-    most like its own. That gets a fifth right in a photograph, and all in a symmetric picture.
+    A pixel is copied from the other place whose surroundings, turned, mirrored or made negative,
+    are most like its own. That gets a fifth right in a photograph, and all in a symmetric picture.
     """
     places = _surprises(levels, bits)[:MOST_SOUGHT]
     if len(places) < FEWEST_SOUGHT:
         return 0.0
-    copies = (levels.take(_most_alike(levels, places, radius)) for radius in RADII)
+    sources = (levels, NEAR), (levels, WIDE), (2**bits - 1 - levels, WIDE)
+    copies = (
+        source.take(_most_alike(levels, places, source, radius)) for source, radius in sources
+    )
     return max(float(np.mean(copy == levels.take(places))) for copy in copies)
 
 
@@ -48,14 +51,14 @@ def _surprises(levels: Levels, bits: int) -> Places:
     return places[np.greater(played.costs, SURPRISE)]  # type: ignore[arg-type]
 
 
-def _most_alike(levels: Levels, places: Places, radius: int) -> Places:
+def _most_alike(levels: Levels, places: Places, source: Levels, radius: int) -> Places:
     own = _surroundings(levels, places, radius)
     turned = [np.rot90(side, turns, (1, 2)) for side in (own, own[:, ::-1]) for turns in range(4)]
     # Whole numbers under 2^24 throughout, so float32 is exact and every machine agrees.
     sought = np.reshape(turned, (8, len(places), -1)).astype(np.float32)
     best, least = places.copy(), np.full(len(places), np.inf)
     for others in np.array_split(np.arange(levels.size), levels.size // PLACES_AT_A_TIME + 1):
-        theirs = _surroundings(levels, others, radius).reshape(len(others), -1).astype(np.float32)
+        theirs = _surroundings(source, others, radius).reshape(len(others), -1).astype(np.float32)
         unlikeness = np.square(theirs).sum(axis=1) - 2 * (sought @ theirs.T).max(axis=0)
         unlikeness[places[:, None] == others] = np.inf
         nearer = unlikeness.min(axis=1) < least
