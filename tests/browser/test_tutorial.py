@@ -18,7 +18,7 @@ TEXT = " ".join((ROOT / "docs/tutorial.md").read_text().split())
 MARK = re.compile(
     r"\*\*(?P<name>.+?)\*\*(?: to `(?P<value>.+?)`)?|\*(?P<shown>.+?)\*|!\[.+?\]\((?P<image>.+?)\)"
 )
-PICTURES, PATIENCE = 8, 60_000
+PICTURES, CATCH_TRIALS, PATIENCE = 8, 10, 60_000
 
 
 class Reader:
@@ -113,6 +113,8 @@ def preview(reader):
     reader.press("Preview", "I agree to take part")
     player.pass_display_check()
     player.pass_practice()
+    for _ in range(CATCH_TRIALS):
+        player.solve()
     player.trial()
     reader.illustrate("task", "#picture", "#palette")
     player.solve()

@@ -43,7 +43,7 @@ Sentences = Iterator[str]
 
 
 class EarlyRuns(NamedTuple):
-    """Of `everyone`, so many took part under release 0.1.0, whose runs were arranged otherwise."""
+    """Of `everyone`, so many ran under release 0.1.0, which arranged runs otherwise."""
 
     runs: int
     everyone: int
@@ -53,7 +53,8 @@ class EarlyRuns(NamedTuple):
             return f"{now}."
         if self.runs == self.everyone:
             return f"{then}."
-        return f"{now}, except in {counted(self.runs, 'early run')}, where {then[0].lower()}{then[1:]}."
+        early = counted(self.runs, "early run")
+        return f"{now}, except in {early}, where {then[0].lower()}{then[1:]}."
 
 
 def describe(
