@@ -22,8 +22,9 @@ from pixelguess.science.players import observers
 from pixelguess.science.predictors import PREDICTORS, network
 from pixelguess.science.predictors.view import View, interior_patches, outwards
 from pixelguess.science.stimuli.masks import Levels
-from pixelguess.studies.edition import StudyCell, StudyPicture, assemble
+from pixelguess.studies.edition import StudyCell, assemble
 from pixelguess.studies.protocol import Condition, Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 
 BITS, LEVELS = 4, 16
 SKILLS = np.linspace(0, 1, 41)

@@ -17,8 +17,9 @@ from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.verdicts import judge
 from pixelguess.science.stimuli.fractal import fractal
 from pixelguess.science.stimuli.levels import quantise, stretched
-from pixelguess.studies.edition import StudyPicture, assemble
+from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from tests.support.results import played_run
 
 CHAIN_RATE = 0.468996  # the binary entropy of 0.1

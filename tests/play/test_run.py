@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from pixelguess.play.assignment import plan_run
 from pixelguess.play.run import Run
-from pixelguess.studies.edition import StudyPicture, assemble
+from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 
 
 def study_of(pictures=4, **design):

@@ -12,8 +12,9 @@ from pixelguess.errors import Invalid
 from pixelguess.play import assignment, states
 from pixelguess.play.run import Run
 from pixelguess.science.stimuli.levels import quantise
-from pixelguess.studies.edition import StudyPicture, assemble
+from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from tests.support.lab import png
 
 viewings = {

@@ -107,7 +107,7 @@ def test_results_that_the_first_release_published_keep_their_pictures_names_priv
     engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
     restore(engine, backup)
     engine.dispose()
-    edition.load.cache_clear()  # it holds the sample's protocol as it was
+    edition.cache.clear()  # it holds the sample's protocol as it was
     with new_lab() as lab:
         assert lab.get("/published/games")["picture_names"] == {}
         assert "names are withheld" in lab.page("/studies/games/sharing")

@@ -12,8 +12,9 @@ from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Measurement
 from pixelguess.exports.recompute import recompute
 from pixelguess.science.bounds.pooling import weighted_mean
-from pixelguess.studies.edition import StudyPicture, assemble
+from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from tests.support.jobs import work
 from tests.support.lab import png
 from tests.support.results import summary_of

@@ -9,7 +9,7 @@ import pytest
 
 from pixelguess.games.condition import Condition
 from pixelguess.studies import edition, protocol, texts
-from pixelguess.studies.protocol import BEFORE_THEY_EXISTED, Protocol
+from pixelguess.studies.protocol import BEFORE_THEY_EXISTED, CONDITION_BEFORE, Protocol
 
 SAMPLES = sorted(Path(__file__).parents[1].glob("releases/*/database.db"))
 
@@ -20,7 +20,7 @@ def test_a_study_opens_after_one_of_its_texts_is_renamed_and_another_is_dropped(
     later["missing"] = later.pop("not_found")
     monkeypatch.setattr(texts, "DEFAULTS", later)
     monkeypatch.setitem(protocol.RENAMED_TEXTS, "not_found", "missing")
-    edition.load.cache_clear()
+    edition.cache.clear()
     found = lab.get(f"/studies/{slug}")["texts"]
     assert (found.keys(), found["missing"]) == ({"missing", "consent"}, "Nicht da")
     assert len(lab.join(slug).finish()) == 5
@@ -45,4 +45,5 @@ def test_no_released_protocol_depends_on_a_present_default(sample):
     assert stored
     for fields in stored:
         assert Protocol.model_fields.keys() - fields.keys() <= BEFORE_THEY_EXISTED.keys()
-        assert all(each.keys() >= Condition.model_fields.keys() for each in fields["conditions"])
+        for each in fields["conditions"]:
+            assert Condition.model_fields.keys() - each.keys() <= CONDITION_BEFORE.keys()

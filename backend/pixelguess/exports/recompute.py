@@ -26,8 +26,9 @@ from pixelguess.results.result_schema import Summary
 from pixelguess.results.stored import METHODS
 from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.verdicts import judge
-from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble
+from pixelguess.studies.edition import LoadedStudy, assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 
 
 @dataclass(frozen=True)

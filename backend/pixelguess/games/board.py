@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -27,11 +27,15 @@ Quantity = str
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """A prepared picture. `greys` is the same before quantising, from 0 to 65535."""
+    """A prepared picture. `greys` is the same before quantising, from 0 to 65535.
+
+    `region` marks the pixels to which a condition can keep its targets.
+    """
 
     levels: Levels
     greys: Greys
     bits: int
+    region: NDArray[np.bool_] | None = field(default=None, kw_only=True)
 
     @property
     def size(self) -> int:

@@ -23,6 +23,12 @@ class Condition(BaseModel, extra="forbid"):
         None, ge=1, le=512, description="Show only the pixels this near to the target"
     )
     annulus: bool = Field(False, description="Black out the target's eight neighbours")
+    hole: int | None = Field(
+        None, ge=1, le=64, description="Hide every pixel within this distance of the target"
+    )
+    targets: Literal["all", "region"] = Field(
+        "all", description="Draw targets from the whole picture, or from its region"
+    )
     panel: int = Field(1, ge=1, le=25, description="Give this many people the same pixels")
     game: Literal["classic", *_GAMES] = Field(  # type: ignore[valid-type]
         "classic",

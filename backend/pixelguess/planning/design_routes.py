@@ -13,9 +13,10 @@ from pixelguess.pictures.preparing import to_png
 from pixelguess.pictures.routes import Png
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import study_owner, viewable
-from pixelguess.studies.edition import StudyCell, StudyPicture
+from pixelguess.studies.edition import StudyCell
 from pixelguess.studies.objections import Strict
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.web.dependencies import Database
 
 router = APIRouter(tags=["studies"])

@@ -25,6 +25,7 @@ class Display(BaseModel, extra="forbid"):
     """The circumstances of one guess, as the page reports them."""
 
     scale: Pixels | None = Field(None, description="Device pixels along a picture pixel's side")
+    closeup_scale: Pixels | None = Field(None, description="The same in the close-up")
     pixel_ratio: Measure | None = Field(None, description="Device pixels to a CSS pixel")
     pixel_mm: Measure | None = Field(None, description="A picture pixel's side, by card sizing")
     viewport_width: Pixels | None = Field(None, description="The window's width in CSS pixels")
@@ -87,6 +88,7 @@ _COLUMNS = {
     "ends_trial": "boolean",
     "elapsed_ms": "integer",
     "scale": "integer",
+    "closeup_scale": "integer",
     "pixel_ratio": "float",
     "pixel_mm": "float",
     "viewport_width": "integer",

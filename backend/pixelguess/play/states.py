@@ -42,6 +42,7 @@ class SentTile(TypedDict):
     size: int
     bits: int
     levels: Annotated[str, Field(description="Base64, a byte for each pixel, row by row")]
+    hole: NotRequired[Annotated[int, Field(description="Pixels this near the target are hidden")]]
     block_board: NotRequired[Annotated[str, Field(description="In a catch trial: what follows")]]
     candidates: NotRequired[Annotated[Candidates, Field(description="Then `levels` are greys")]]
 
@@ -108,8 +109,11 @@ def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
         bits=tile.bits,
         levels=_base64(tile.levels),
     )
+    cell = run.blocks[trial.block - 1].cell
     if trial.index is None:
-        sent["block_board"] = run.blocks[trial.block - 1].cell.board.name
+        sent["block_board"] = cell.board.name
+    elif cell.condition.hole:
+        sent["hole"] = cell.condition.hole
     if tile.candidates is not None:
         sent["candidates"] = {"side": tile.candidates.shape[1], "greys": _base64(tile.candidates)}
     return {**playing(trial, wrong), "tile": sent}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pixelguess.games import BOARDS, descriptions
 from pixelguess.participants.counts import Progress
 from pixelguess.pictures.library import PictureInfo
-from pixelguess.reports import amendments
+from pixelguess.reports import amendments, display
 from pixelguess.reports.tables import predictor_names
 from pixelguess.results.result_schema import Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
@@ -73,7 +73,7 @@ def describe(
     )
     paragraphs = [
         [*_participants(design, progress, results)],
-        [*_pictures(pictures), *_display(design, results.simulated)],
+        [*_pictures(pictures), *display.sentences(design, results.simulated)],
         [*_task(design)],
         [*_blocks(study, early), *_quality(design, early), *_stopping(design)],
         [*amendments.sentences(history)],
@@ -169,19 +169,6 @@ def _pictures(pictures: Sequence[PictureInfo]) -> Sentences:
     if linear := sum(picture.preparation.linear for picture in pictures):
         yield f"Of the sources, {were(linear)} marked as linear in light and sRGB-encoded first."
     yield "Grey values were stretched to the full range and cut into equal steps."
-
-
-def _display(design: Protocol, simulated: bool) -> Sentences:
-    if simulated:
-        yield "Simulated participants were given the levels as numbers; people would see them"
-        yield "on their own, uncalibrated sRGB displays."
-        return
-    yield "Participants saw the levels as equally spaced greys in a web browser, on their own,"
-    yield "uncalibrated sRGB displays; luminance and viewing distance were not controlled."
-    if design.pixel_mm:
-        yield f"They matched a bank card on screen to size pixels to about {design.pixel_mm:g} mm."
-    if design.onboarding:
-        yield "A display check, instructions and practice came first."
 
 
 def _task(design: Protocol) -> Sentences:

@@ -21,7 +21,8 @@ from pixelguess.science.bounds.shannon import Histograms, cross_entropy, redunda
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.science.predictors.view import Predictor
-from pixelguess.studies.edition import StudyCell, StudyPicture
+from pixelguess.studies.edition import StudyCell
+from pixelguess.studies.study_pictures import StudyPicture
 
 CACHED_SCORE_BYTES = 2**27
 

@@ -15,7 +15,8 @@ from pixelguess.results.result_schema import (
 from pixelguess.science.bounds.shannon import Interval, mean_and_error
 from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.predictors.rate import meaningful_pictures_log10
-from pixelguess.studies.edition import LoadedStudy, StudyPicture
+from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.study_pictures import StudyPicture
 
 # With fewer, a bound is too low, and the one from the next less known fraction stands in.
 FEWEST_TRIALS_IN_A_SWEEP = 50

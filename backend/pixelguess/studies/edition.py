@@ -7,33 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 from sqlmodel import Session, col, select
 
-from pixelguess.database.tables import Cell, Edition, Participant, Picture, Study
+from pixelguess.database.tables import Cell, Edition, Participant, Study
 from pixelguess.errors import Invalid
 from pixelguess.games import BOARDS, MOVES, Board, Move
-from pixelguess.games.board import Grid
 from pixelguess.games.condition import Condition
-from pixelguess.pictures.library import greys_of, levels_of, origin_of
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
+from pixelguess.studies.study_pictures import StudyPicture, as_in_study, scenes_of
 from pixelguess.studies.texts import Texts
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
 SECONDS_PER_TRIAL, ONBOARDING_SECONDS = 5, 150
-
-
-@dataclass(frozen=True, eq=False)
-class StudyPicture(Grid):
-    id: int
-    name: str
-    origin: str | None = None
-
-    @classmethod
-    def of(cls, picture: Picture) -> "StudyPicture":
-        grid = levels_of(picture), greys_of(picture), picture.bits
-        return cls(*grid, picture.id, picture.name, origin_of(picture))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,19 +61,7 @@ class LoadedStudy:
 
     @cached_property
     def scenes(self) -> dict[StudyPicture, int]:
-        """Pictures with the same origin or the same levels are one scene.
-
-        Seeing one of them would give away the answers on another.
-        """
-        scenes = {picture: picture.id for picture in self.pictures}
-        first: dict[str | bytes, StudyPicture] = {}
-        for picture in self.pictures:
-            marks: list[str | bytes | None] = [picture.origin, picture.levels.tobytes()]
-            for mark in filter(None, marks):
-                kept, merged = scenes[first.setdefault(mark, picture)], scenes[picture]
-                if kept != merged:
-                    scenes = {p: kept if s == merged else s for p, s in scenes.items()}
-        return scenes
+        return scenes_of(list(self.pictures))
 
     @cached_property
     def blocks_per_picture(self) -> int:
@@ -184,22 +159,29 @@ def _former_recruiters(session: Session, study: Study) -> dict[int, Recruiter]:
     return {number: former[number] for number in session.exec(joined) if number in former}
 
 
-def _bytes_held(study: LoadedStudy) -> int:
-    return 2**20 + sum(picture.levels.nbytes + picture.greys.nbytes for picture in study.pictures)
+def _bytes_held(entry: tuple[object, LoadedStudy]) -> int:
+    return 2**20 + sum(each.levels.nbytes + each.greys.nbytes for each in entry[1].pictures)
 
 
-@cached(
-    LRUCache(CACHED_BYTES, _bytes_held),
-    key=lambda _, study: (study.id, study.edition, study.edited_at),
-    lock=threading.Lock(),
-)
+# By study id, with only the edition that was last asked for.
+cache: LRUCache[int, tuple[object, LoadedStudy]] = LRUCache(CACHED_BYTES, _bytes_held)
+_lock = threading.Lock()
+
+
 def load(session: Session, study: Study) -> LoadedStudy:
+    stamp = study.edition, study.edited_at
+    with _lock:
+        held_stamp, held = cache.get(study.id, (None, None))
+    if held is None or held_stamp != stamp:
+        held = _read(session, study)
+        with _lock:
+            cache[study.id] = stamp, held
+    return held
+
+
+def _read(session: Session, study: Study) -> LoadedStudy:
     protocol = protocol_of(session, study)
-    rows = session.exec(select(Picture).where(col(Picture.id).in_(protocol.pictures)))
-    pictures = {picture.id: StudyPicture.of(picture) for picture in rows}
-    cells = session.exec(select(Cell.id).filter_by(study_id=study.id).order_by(col(Cell.id)))
-    assembled = assemble(
-        study.id, protocol, [pictures[id] for id in protocol.pictures], list(cells)
-    )
+    cells = session.exec(select(Cell.id).filter_by(study_id=study.id).order_by(col(Cell.id))).all()
+    assembled = assemble(study.id, protocol, as_in_study(session, study, protocol), cells)
     former = _former_recruiters(session, study)
     return replace(assembled, edition=study.edition, former_recruiters=former)

@@ -10,9 +10,10 @@ from pixelguess.accounts import audit
 from pixelguess.database.tables import Account, Cell, Edition, Member, Participant, Result, Study
 from pixelguess.errors import Conflict, Invalid, NotFound, Outdated
 from pixelguess.pictures import library
-from pixelguess.studies import changes, objections, texts
-from pixelguess.studies.edition import LoadedStudy, StudyPicture, assemble, load
+from pixelguess.studies import changes, objections, study_pictures, texts
+from pixelguess.studies.edition import LoadedStudy, assemble, load
 from pixelguess.studies.protocol import SLUG, Design, Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import listed
 
 Status = Literal["draft", "open", "paused", "closed"]
@@ -138,6 +139,7 @@ def set_status(session: Session, study: Study, status: Status) -> None:
         raise Conflict(f"A study that is {study.status} cannot become {status}.")
     if study.status == "draft":
         objections.refuse(load(session, study), live=True)
+        study_pictures.freeze(session, study)
     study.status = status
     study.opened_at = study.opened_at or time.time()
 

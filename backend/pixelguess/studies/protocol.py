@@ -6,9 +6,11 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 from pixelguess.fields import LARGEST_INTEGER, Line, shaped
 from pixelguess.games.condition import Condition
+from pixelguess.pictures.tags import SCENE
 from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP
 from pixelguess.science.players.attention import CATCH_TRIALS
 from pixelguess.studies import texts
+from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.recruiting import Recruiter
 
 SLUG = shaped(r"^[a-z0-9][a-z0-9_-]{0,62}$", "up to 63 of a-z, 0-9, - and _")
@@ -17,7 +19,8 @@ MOST_CELLS, MOST_TRIALS_IN_A_RUN = 2000, 20_000
 Margin = Annotated[float, Field(ge=0.005, le=2)]
 # For protocols stored by an earlier release: how studies behaved before each later field was added,
 # and the present key of each text that has been renamed.
-BEFORE_THEY_EXISTED: dict[str, Any] = {}
+BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": []}
+CONDITION_BEFORE: dict[str, Any] = {"hole": None, "targets": "all"}
 RENAMED_TEXTS: dict[str, str] = {}
 
 
@@ -37,6 +40,12 @@ class Design(BaseModel, extra="forbid"):
         False,
         description="Each participant meets a picture under every condition, most deleted first, "
         "which confounds deletion with order",
+    )
+    contrasts: list[Contrast] = Field(
+        [], max_length=20, description="The differences that the study is meant to measure"
+    )
+    closeup: bool = Field(
+        True, description="Show the target's surroundings enlarged, beside the whole picture"
     )
     onboarding: bool = Field(True, description="Display check, instructions and practice")
     pixel_mm: float | None = Field(
@@ -59,6 +68,11 @@ class Design(BaseModel, extra="forbid"):
     @property
     def trials(self) -> int:
         return self.scored_trials + self.catch_trials
+
+    @property
+    def frozen_tags(self) -> set[str]:
+        """The tags that, for this study, stay as they were when it opened."""
+        return {SCENE, *(contrast.by for contrast in self.contrasts)}
 
     @model_validator(mode="after")
     def _check_counts(self) -> Self:
@@ -108,7 +122,9 @@ class Protocol(Design):
         So a changed default cannot reach it. Fields and texts that have since gone are dropped.
         """
         known = {key: text for key, text in fields["texts"].items() if _present_key(key)}
-        return cls.model_validate(BEFORE_THEY_EXISTED | fields | {"texts": known}, extra="ignore")
+        conditions = [CONDITION_BEFORE | condition for condition in fields["conditions"]]
+        fields = BEFORE_THEY_EXISTED | fields | {"texts": known, "conditions": conditions}
+        return cls.model_validate(fields, extra="ignore")
 
     def without_exits(self) -> Self:
         """For anyone but an owner. The codes and links are what recruiters pay on."""

@@ -1,4 +1,11 @@
-"""The words that participants see."""
+"""The words that participants see. A study can replace any of those in `default_texts`.
+
+A key that has a "_title" twin is the body of a screen, in Markdown; so are "loading" and the
+instructions of each board and move. The rest are plain lines. Any text can use {title}, {minutes},
+{trials} and {blocks}. Texts whose key starts with "live_" change during play, and keep their other
+placeholders. A move or a board can have its own wording of one: "live_bet_confirm" is used before
+"live_coefficients_confirm", and that before "live_confirm".
+"""
 
 import hashlib
 import re
@@ -10,7 +17,11 @@ from importlib.resources import files
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-DEFAULTS: dict[str, str] = tomllib.loads((files(__package__) / "texts.toml").read_text("utf-8"))
+_FILES = (
+    files(__package__) / "default_texts" / f"{stage}.toml"
+    for stage in ("arriving", "playing", "leaving")
+)
+DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for file in _FILES))
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _markdown = MarkdownIt("js-default").disable("image")
 

@@ -4,6 +4,8 @@
 
 import { sleep } from "./clock.js";
 import { readTile } from "./games.js";
+import { watchOutage } from "./outage.js";
+import { config } from "./page.js";
 
 const TIMEOUT_MS = 20_000;
 const FIRST_PAUSE_MS = 250;
@@ -18,7 +20,7 @@ export class Refusal extends Error {
   }
 }
 
-export class Api {
+class Api {
   token = "";
 
   /**
@@ -77,6 +79,8 @@ export class Api {
     return persist(this.root + path, request).finally(this.onWait());
   }
 }
+
+export const api = new Api(config.api, watchOutage);
 
 /** @type {(url: string, request: RequestInit) => Promise<any>} */
 async function persist(url, request) {

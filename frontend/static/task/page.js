@@ -12,6 +12,8 @@ import { simplestFirst } from "./games.js";
  * @property {string | null} external_id
  * @property {string} consent_version
  * @property {boolean} onboarding
+ * @property {boolean} closeup
+ * @property {number} hole The largest radius of a hole, or 0.
  * @property {Names[]} games
  * @property {number | null} pixel_mm
  * @property {number} size The largest tile of the study.

@@ -109,3 +109,5 @@ export class BlockRunner {
     this.view.show(turn);
   }
 }
+
+export const runner = new BlockRunner();

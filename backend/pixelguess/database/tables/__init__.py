@@ -7,7 +7,7 @@ from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.payments import Batch, Payment
 from pixelguess.database.tables.pictures import Original, Picture
 from pixelguess.database.tables.runs import Block, ExitCount, Guess, Participant, Recruit, Withdrawn
-from pixelguess.database.tables.studies import Cell, Edition, Member, Study
+from pixelguess.database.tables.studies import Cell, Edition, FrozenPicture, Member, Study
 
 __all__ = [
     "Account",
@@ -21,6 +21,7 @@ __all__ = [
     "Edition",
     "Event",
     "ExitCount",
+    "FrozenPicture",
     "Guess",
     "Job",
     "Measurement",

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import Double, Integer, false
+from sqlalchemy import JSON, Double, Integer, false
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -34,6 +34,10 @@ def or_empty() -> Any:
 
 def or_false() -> Any:
     return Field(default=False, sa_column_kwargs={"server_default": false()})
+
+
+def no_tags() -> Any:
+    return Field(default_factory=dict, sa_type=JSON, sa_column_kwargs={"server_default": "{}"})
 
 
 def methods_version() -> Any:

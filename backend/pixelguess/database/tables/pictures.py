@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from sqlalchemy import (
-    JSON,
-)
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from pixelguess.database.tables.columns import (
     FRESH_IDS,
+    no_tags,
     now,
     own_id,
 )
@@ -30,6 +29,8 @@ class Picture(SQLModel, table=True):
     checksum: str = Field(index=True)
     original_digest: str | None = Field(default=None, foreign_key="original.digest", index=True)
     preparation: dict[str, Any] = Field(sa_type=JSON)
+    tags: dict[str, str] = no_tags()
+    region: bytes | None = None
     created_at: float = now()
 
 

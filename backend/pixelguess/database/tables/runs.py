@@ -93,6 +93,7 @@ class Guess(SQLModel, table=True):
     elapsed_ms: int | None = None
     stored_at: float = now()
     scale: int | None = None
+    closeup_scale: int | None = None
     pixel_ratio: float | None = Field(default=None, sa_type=Double)
     pixel_mm: float | None = Field(default=None, sa_type=Double)
     viewport_width: int | None = None

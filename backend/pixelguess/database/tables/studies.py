@@ -12,6 +12,7 @@ from sqlmodel import Field, SQLModel
 
 from pixelguess.database.tables.columns import (
     FRESH_IDS,
+    no_tags,
     now,
     own_id,
     part_of,
@@ -58,3 +59,12 @@ class Cell(SQLModel, table=True):
     study_id: int = part_of("study")
     picture_id: int = Field(foreign_key="picture.id", index=True)
     condition: str
+
+
+class FrozenPicture(SQLModel, table=True):
+    """A picture's tags and region as they were when the study opened."""
+
+    study_id: int = part_of("study", key=True)
+    picture_id: int = Field(primary_key=True)
+    tags: dict[str, str] = no_tags()
+    region: bytes | None = None

@@ -11,7 +11,7 @@ from pixelguess.figures.style import Figure
 from pixelguess.games.condition import Condition
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.science.stimuli.masks import Mask, Viewing
-from pixelguess.studies.edition import StudyPicture
+from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import percent
 
 LADDER = (0.01, 0.1, 0.4, 1.0)

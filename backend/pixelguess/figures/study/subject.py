@@ -11,8 +11,9 @@ from pixelguess.figures.style import Figure
 from pixelguess.games import descriptions
 from pixelguess.results.cautions import ORDER
 from pixelguess.results.result_schema import Results
-from pixelguess.studies.edition import LoadedStudy, StudyPicture
+from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 
 
 @dataclass(frozen=True)
