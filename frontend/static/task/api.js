@@ -51,18 +51,19 @@ class Api {
   }
 
   /**
-   * Another tab may have played on. Then the verdict carries the run's present state, tile and all.
+   * Another tab may have played on. Then the guess is `overtaken`: it was neither stored nor
+   * judged, and the verdict carries the run's present state, tile and all.
    *
    * @param {Guess} guess
    * @param {object} facts What is recorded with the guess.
-   * @returns {Promise<Verdict>}
+   * @returns {Promise<Verdict & {overtaken?: boolean}>}
    */
   async guess(guess, facts) {
     try {
       return withNext(await this.call("/play/guesses", { ...guess, ...facts }));
     } catch (error) {
       if (!(error instanceof Refusal && error.status === 409)) throw error;
-      return { correct: false, next: await this.state() };
+      return { correct: false, overtaken: true, next: await this.state() };
     }
   }
 

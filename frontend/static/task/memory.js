@@ -3,13 +3,15 @@
 import { config } from "./page.js";
 
 /**
- * @typedef {object} Memory
+ * @typedef {object} Known
  * @property {string} [joinKey]
  * @property {string} [token]
  * @property {string | null} [withdrawalLink]
  * @property {string[]} [taught] The games taught since the comprehension check.
  * @property {number} [pixelsPerMm] Device pixels, which zooming leaves alone.
  */
+
+/** @typedef {Known & Record<string, any>} Memory Anything that JSON can hold may be added. */
 
 const { api, slug, external_id, preview_token } = config;
 const KEY = `pixelguess ${JSON.stringify([api, slug, external_id, preview_token])}`;
