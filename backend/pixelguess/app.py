@@ -26,6 +26,8 @@ ROUTES = (
     "play.routes",
     "pictures.routes",
     "studies.routes",
+    "studies.tag_routes",
+    "studies.region_routes",
     "planning.design_routes",
     "planning.rehearsal_routes",
     "planning.job_routes",

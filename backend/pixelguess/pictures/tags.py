@@ -1,16 +1,82 @@
 """Tags: a researcher's own facts about a picture, such as `kind: face`."""
 
-from typing import Annotated
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
+from sqlmodel import Session, select
 
 from pixelguess.database.tables import FrozenPicture, Picture
 from pixelguess.fields import Line
 
 SCENE, VERSION = "scene", "version"
 MOST_TAGS = 30
-Tags = Annotated[dict[Line, Line], Field(max_length=MOST_TAGS)]
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
+
+
+def tidied(text: str) -> str:
+    """Without the differences that nobody can see."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def folded(text: str) -> str:
+    """The same for all spellings of one name or value. Names are stored like this."""
+    return tidied(text).lower()
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _tidy(tags: dict[str, str | None]) -> dict[str, str | None]:
+    tidy: dict[str, str | None] = {}
+    for name, value in tags.items():
+        if not (name := folded(name)):
+            raise ValueError("a tag needs a name")
+        if name in tidy:
+            raise ValueError(f"the tag “{name}” is given twice")
+        if name == "condition":
+            raise ValueError("a tag cannot be named “condition”, since studies have conditions")
+        tidy[name] = tidied(value or "") or None
+    return tidy
+
+
+def _present(tags: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value for name, value in tags.items() if value}
+
+
+_Value = Annotated[Line, BeforeValidator(_as_text)]
+# No value, or an empty one, removes the tag.
+TagChanges = Annotated[dict[Line, _Value | None], AfterValidator(_tidy)]
+Tags = Annotated[
+    dict[Line, _Value], Field(max_length=MOST_TAGS), AfterValidator(_tidy), AfterValidator(_present)
+]
 
 
 def tags_of(picture: Picture | FrozenPicture) -> dict[str, str]:
     return {VERSION: "original"} | picture.tags
+
+
+class Spellings:
+    """The first spelling of each value, which later ones take, so that case splits no group."""
+
+    def __init__(self, known: Iterable[Mapping[str, str]] = ()) -> None:
+        self._first = {(VERSION, "original"): "original"}
+        for tags in known:
+            self.of(tags)
+
+    @classmethod
+    def in_library(cls, session: Session, owner_id: int, but: Collection[int] = ()) -> "Spellings":
+        rows = session.exec(select(Picture.id, Picture.tags).filter_by(owner_id=owner_id))
+        return cls(tags for id, tags in sorted(rows) if id not in but)
+
+    def of(self, tags: Mapping[str, str]) -> dict[str, str]:
+        first = self._first.setdefault
+        return {name: first((name, folded(value)), value) for name, value in tags.items()}
+
+
+def spelled_as_in_library(
+    session: Session, owner_id: int, tags: Mapping[str, str]
+) -> dict[str, str]:
+    return Spellings.in_library(session, owner_id).of(tags) if tags else {}
