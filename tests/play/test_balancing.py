@@ -1,4 +1,4 @@
-"""Conditions within a participant, and their places across participants, stay level."""
+"""Conditions and versions within a run, and their places across runs, stay level."""
 
 import random
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pixelguess.play.assignment import plan_run
+from pixelguess.play.balancing import Balance
 from tests.play.test_run import study_of
 
 
@@ -16,8 +16,10 @@ def conditions(count):
 
 def arrive(study, runs):
     """One more run, given those that hold a place."""
-    usable = Counter(cell.id for run in runs for cell in run)
-    return [study.cells[id] for id, _ in plan_run(study, usable, {}, places(runs))]
+    balance = Balance(study)
+    for run in runs:
+        balance.count([cell.id for cell in run], range(1, len(run) + 1), 1)
+    return balance.next_run()
 
 
 def places(runs):
@@ -57,6 +59,65 @@ def test_those_who_drop_out_are_replaced_in_their_places():
             runs.pop(leaving.randrange(len(runs)))
     assert list(places(runs).values()) == [3] * 64
     assert list(Counter(cell.id for run in runs for cell in run).values()) == [3] * 64
+
+
+def in_versions(scenes, versions):
+    return [{"scene": str(s), "version": str(v)} for s in range(scenes) for v in range(versions)]
+
+
+def treatment(cell):
+    return cell.condition.name, cell.picture.tags["version"]
+
+
+def spread(values, among):
+    counts = Counter(values)
+    return max(counts.values()) - min(counts[str(value)] for value in range(among))
+
+
+@settings(max_examples=40)
+@given(st.integers(1, 12), st.integers(1, 4), st.integers(1, 4), st.integers(1, 12))
+def test_a_run_meets_a_scene_once_and_versions_and_conditions_evenly(scenes, versions, count, n):
+    design = {"conditions": conditions(count), "blocks_per_participant": min(n, scenes)}
+    balance = Balance(study_of(in_versions(scenes, versions), **design))
+    for _ in range(10):
+        run = balance.next_run()
+        assert len({cell.picture.tags["scene"] for cell in run}) == min(n, scenes)
+        assert spread((cell.condition.name for cell in run), count) <= 1
+        assert spread((cell.picture.tags["version"] for cell in run), versions) <= 1
+
+
+def test_each_scene_and_each_place_gets_each_treatment_equally_often_as_people_drop_out():
+    design = {"conditions": conditions(2), "blocks_per_participant": 16}
+    study, runs, leaving = study_of(in_versions(16, 3), **design), [], random.Random(2)
+    while len(runs) < 42:
+        runs.append(arrive(study, runs))
+        if leaving.random() < 1 / 3:
+            runs.pop(leaving.randrange(len(runs)))
+    by_cell = Counter(cell.id for run in runs for cell in run)
+    by_place = Counter((treatment(cell), n) for run in runs for n, cell in enumerate(run))
+    for counts in (by_cell, by_place):
+        assert len(counts) == 96
+        assert set(counts.values()) <= {6, 7, 8}
+
+
+def test_the_groups_of_a_planned_contrast_are_level_within_a_run_while_their_scenes_last():
+    pictures = [{"kind": "face"}] * 3 + [{"kind": "place"}] * 9
+    planned = {"contrasts": [{"by": "kind", "a": "face", "b": "place"}]}
+    for blocks, faces in {2: 1, 4: 2, 10: 3}.items():
+        design = {"conditions": conditions(2), "blocks_per_participant": blocks}
+        balance = Balance(study_of(pictures, **design, **planned))
+        for run in (balance.next_run() for _ in range(6)):
+            assert sum(cell.picture.tags["kind"] == "face" for cell in run) == faces
+            assert spread((cell.condition.name for cell in run), 2) == 0
+
+
+@given(st.sets(st.integers(1, 8)), st.integers(1, 8), st.booleans())
+def test_scenes_already_seen_come_only_when_the_others_have_run_out(seen, blocks, nested):
+    study = study_of(8, conditions=conditions(2), blocks_per_participant=blocks, nested=nested)
+    balance = Balance(study)
+    for _ in range(3):
+        met = {study.scenes[cell.picture] for cell in balance.next_run(seen)}
+        assert len(met & seen) == max(0, len(met) - (8 - len(seen)))
 
 
 def test_the_server_counterbalances_among_those_who_count(lab):

@@ -1,7 +1,6 @@
 """No byte sent to a participant depends on the true level of a present or later target."""
 
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from hypothesis import strategies as st
 
 from pixelguess.errors import Invalid
 from pixelguess.play import assignment, states
+from pixelguess.play.balancing import Balance
 from pixelguess.play.run import Run
 from pixelguess.science.stimuli.levels import quantise
 from pixelguess.studies.edition import assemble
@@ -66,7 +66,7 @@ def test_no_state_depends_on_a_present_or_later_target(game, data, bits, seed):
         study.check()
     except Invalid:
         assume(False)
-    cells = [cell for cell, _ in assignment.plan_run(study, Counter(), {}, Counter())]
+    cells = [cell for cell, _ in assignment.plan_run(Balance(study), {})]
     plan = [(cell, bytes([study.cells[cell].picture.id]) + seed.to_bytes(5)) for cell in cells]
     run = Run(study, 1, b"run", plan)
     met = {(block.cell.picture, target) for block in run.blocks for target in block.targets}

@@ -4,18 +4,24 @@ import math
 import secrets
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, func, insert, select
+import numpy as np
+from sqlalchemy import ColumnElement, Select
+from sqlmodel import Session, col, func, select
 
+from pixelguess.database import bulk
+from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Block, Cell, Guess, Participant, Tally
-from pixelguess.play.balancing import Orders, choose_cells
+from pixelguess.play.balancing import Balance
 from pixelguess.play.run import Run
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 # A panel shares a seed. By cell, that seed once for each free seat, with the fullest panel last.
 Seats = dict[int, list[bytes]]
+FEW_ROWS, CENSUS_SECONDS = 1000, 5
 
 # Both expressions are for queries on Participant, outer-joined to Tally.
 EXCLUDED = func.coalesce(
@@ -44,67 +50,110 @@ def holds_place(study: LoadedStudy, kind: str) -> ColumnElement[bool]:
     return ours & (finished | at_work)
 
 
-def free_places(session: Session, study: LoadedStudy) -> float:
-    if study.protocol.max_participants is None:
-        return math.inf
-    holders = select(func.count()).select_from(Participant).outerjoin(Tally)
-    taken = session.exec(holders.where(holds_place(study, "person"))).one()
-    return study.protocol.max_participants - taken
+def _holders(study: LoadedStudy, kind: str, *columns: Any) -> Select[*tuple[Any, ...]]:
+    counted = Select[*tuple[Any, ...]](*columns, func.count()).select_from(Participant)
+    return counted.outerjoin(Tally).where(holds_place(study, kind)).group_by(*columns)
 
 
 def usable_blocks(session: Session, study: LoadedStudy, kind: str) -> Counter[int]:
-    by_cell = select(Block.cell_id, func.count()).join(Participant).outerjoin(Tally)
-    by_cell = by_cell.where(holds_place(study, kind)).group_by(col(Block.cell_id))
-    return Counter(dict(session.exec(by_cell).all()))
+    by_cell = session.connection().execute(_holders(study, kind, Block.cell_id).join(Block))
+    return Counter({row[0]: row[1] for row in by_cell})
 
 
-def assign(session: Session, study: LoadedStudy, participants: Sequence[Participant]) -> list[Run]:
-    """Give their blocks to participants of one kind. The caller holds the study's lock."""
-    usable = usable_blocks(session, study, participants[0].kind)
-    seats = _free_seats(session, study, participants[0].kind)
-    orders = _orders(session, study, participants[0].kind)
+class Census:
+    """Those who held a place a moment ago, with the runs that this process has given since.
+
+    Counting takes longer as a study grows, so a large one is counted only now and then, and never
+    under its lock. A place that was given up is then offered again some seconds late.
+    """
+
+    def __init__(self, session: Session, study: LoadedStudy, kind: str) -> None:
+        execute = session.connection().execute
+        self._taken_at, self.arrivals = time.monotonic(), 0
+        newest = select(func.max(Participant.id)).filter_by(study_id=study.id)
+        self.last_id: int = session.scalar(newest) or 0
+        holders = _holders(study, kind).where(col(Participant.id) <= self.last_id)
+        self.holders: int = session.scalar(holders)
+        rows = execute(_holders(study, kind, Block.cell_id, Block.number).join(Block)).all()
+        cells, numbers, times = zip(*rows, strict=True) if rows else ((), (), ())
+        self.balance = Balance(study)
+        self.balance.count(cells, numbers, np.array(times, np.int64))
+
+    @property
+    def rows(self) -> int:
+        return self.holders + int(self.balance.by_cell.sum())
+
+    @property
+    def due(self) -> bool:
+        """Each arrival pays for counting a few rows, so its cost does not grow with the study."""
+        paid_for = self.rows < FEW_ROWS * self.arrivals
+        return paid_for or time.monotonic() > self._taken_at + CENSUS_SECONDS
+
+
+_censuses: WeakKeyDictionary[LoadedStudy, dict[str, Census]] = WeakKeyDictionary()
+
+
+def take_stock(session: Session, study: LoadedStudy, kind: str = "person") -> None:
+    """Call this before taking the study's lock to give out places or runs."""
+    held = _censuses.setdefault(study, {})
+    if kind not in held or (_standing(study, kind) and held[kind].due):
+        held[kind] = Census(session, study, kind)
+
+
+def _standing(study: LoadedStudy, kind: str) -> Census | None:
+    """None for a study that is small enough to be counted afresh each time."""
+    census = _censuses.setdefault(study, {}).get(kind)
+    return census if census and census.rows > FEW_ROWS else None
+
+
+def free_places(session: Session, study: LoadedStudy) -> float:
+    if study.protocol.max_participants is None:
+        return math.inf
+    census = _standing(study, "person")
+    counted, last_id = (census.holders, census.last_id) if census else (0, 0)
+    newer = _holders(study, "person").where(col(Participant.id) > last_id)
+    return study.protocol.max_participants - counted - int(session.scalar(newer))
+
+
+def assign(
+    session: Session,
+    study: LoadedStudy,
+    participants: Sequence[Participant],
+    seen: Mapping[int, Collection[int]] = {},
+) -> list[Run]:
+    """Give their blocks to participants of one kind. The caller holds the study's lock.
+
+    `seen` has, by participant id, the scenes to keep from them as far as the design allows.
+    """
+    kind = participants[0].kind
+    census = _censuses[study][kind] = _standing(study, kind) or Census(session, study, kind)
+    seats = _free_seats(session, study, kind)
+    census.arrivals += len(participants)
+    plans = (plan_run(census.balance, seats, seen.get(one.id, ())) for one in participants)
     runs = [
-        Run(study, one.id, one.seed, plan_run(study, usable, seats, orders), one.catch_first)
-        for one in participants
+        Run(study, one.id, one.seed, plan, one.catch_first)
+        for one, plan in zip(participants, plans, strict=True)
     ]
-    blocks = [
-        {"participant_id": run.participant, "number": number, "cell_id": cell, "seed": seed}
-        for run in runs
-        for number, (cell, seed) in enumerate(run.plan, 1)
-    ]
-    session.connection().execute(insert(Block), blocks)
+    blocks = [(run.participant, n, *block) for run in runs for n, block in enumerate(run.plan, 1)]
+    bulk.insert(session.connection(), table_of(Block), blocks)
     return runs
-
-
-def _orders(session: Session, study: LoadedStudy, kind: str) -> Orders:
-    if min(study.protocol.blocks_per_participant, len(study.protocol.conditions)) == 1:
-        return Counter()
-    place = col(Cell.condition), col(Block.number)
-    blocks = select(*place, func.count()).select_from(Block).join(Participant).outerjoin(Tally)
-    blocks = blocks.join(Cell, col(Cell.id) == Block.cell_id).where(holds_place(study, kind))
-    return Counter({(name, n): count for name, n, count in session.exec(blocks.group_by(*place))})
 
 
 def _free_seats(session: Session, study: LoadedStudy, kind: str) -> Seats:
     seats: Seats = {}
-    if paneled := [id for id, cell in study.cells.items() if cell.condition.panel > 1]:
-        panels = select(Block.cell_id, Block.seed, func.count()).join(Participant).outerjoin(Tally)
-        panels = panels.where(holds_place(study, kind), col(Block.cell_id).in_(paneled))
-        panels = panels.group_by(col(Block.cell_id), col(Block.seed)).order_by(func.count())
-        for cell, seed, members in session.exec(panels):
-            seats.setdefault(cell, []).extend(
-                [seed] * (study.cells[cell].condition.panel - members)
-            )
+    for condition in study.protocol.conditions:
+        if (size := condition.panel) > 1:
+            cells = select(Cell.id).filter_by(study_id=study.id, condition=condition.name)
+            panels = _holders(study, kind, Block.cell_id, Block.seed).join(Block)
+            panels = panels.where(col(Block.cell_id).in_(cells)).having(func.count() < size)
+            for cell, seed, members in session.connection().execute(panels.order_by(func.count())):
+                seats.setdefault(cell, []).extend([seed] * (size - members))
     return seats
 
 
-def plan_run(
-    study: LoadedStudy, usable: Counter[int], seats: Seats, orders: Orders
-) -> list[tuple[int, bytes]]:
+def plan_run(balance: Balance, seats: Seats, seen: Collection[int] = ()) -> list[tuple[int, bytes]]:
     """One run's cell ids and seeds, in the order of play. It adds to the counts and takes seats."""
-    cells = choose_cells(study, usable, orders)
-    usable.update(cell.id for cell in cells)
-    orders.update((cell.condition.name, number) for number, cell in enumerate(cells, 1))
+    cells = balance.next_run(seen)
     # Blocks on one picture share a seed, which nests their masks.
     seeds = {cell.picture: _take_seat(cell, seats) for cell in cells}
     return [(cell.id, seeds[cell.picture]) for cell in cells]

@@ -1,80 +1,124 @@
-"""Choosing a run's cells and their order, so that cells, conditions and orders all stay level."""
+"""Choosing a run's cells and their order, so that everything that is compared stays level.
+
+The *factors* are the condition, the version, and the tags of the planned contrasts. A *treatment*
+is one value of each. A run meets each scene once and each treatment equally often, and across runs
+each scene gets each treatment, and each treatment each place in the order, equally often.
+"""
 
 import random
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
+from pixelguess.pictures.tags import VERSION
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
-T = TypeVar("T")
-# How many usable runs have each condition as their first block, their second, and so on.
-Orders = Counter[tuple[str, int]]
+Numbers = NDArray[np.int64]
 
 
-def choose_cells(study: LoadedStudy, usable: Counter[int], orders: Orders) -> list[StudyCell]:
-    """In the order of play. `usable` counts each cell's blocks."""
-    if study.blocks_per_picture > 1:
-        return _nested(study, usable)
-    cells = _on_different_scenes(study, usable)
-    numbers = range(1, len(cells) + 1)
-    costs = [[orders[cell.condition.name, number] for cell in cells] for number in numbers]
-    return [cells[place] for place in _cheapest(costs)]
+class Balance:
+    """Counts the blocks that have been given out, and chooses the next run's by them.
+
+    A run is a series of visits to pictures. An *option* for a visit is a cell or, in a nested
+    design, a picture, on which the run then has several blocks.
+    """
+
+    def __init__(self, study: LoadedStudy) -> None:
+        self._cells = list(study.cells.values())
+        self._position = {id: position for position, id in enumerate(study.cells)}
+        self._blocks, self._stay = study.protocol.blocks_per_participant, study.blocks_per_picture
+        self._width = 1 if self._stay == 1 else len(study.protocol.conditions)
+        options = self._cells[:: self._width]
+        factors = _factors(study, options, with_condition=self._stay == 1)
+        self._treatments, self._treatment = np.unique(factors, axis=0, return_inverse=True)
+        self._scenes, scene = np.unique([study.scenes[o.picture] for o in options], False, True)
+        self._by_scene = np.argsort(scene, kind="stable")
+        self._scene_starts = np.searchsorted(scene[self._by_scene], range(len(self._scenes) + 1))
+        self._rng = np.random.default_rng(random.getrandbits(64))
+        self.by_cell = np.zeros(len(self._cells), np.int64)
+        self._by_place = np.zeros((self._blocks, len(self._treatments)), np.int64)
+
+    def count(self, cell_ids: Iterable[int], numbers: Sequence[int], times: Numbers | int) -> None:
+        """Add blocks on these cells, at these numbers in their runs."""
+        positions = np.array([self._position[id] for id in cell_ids], np.int64)
+        np.add.at(self.by_cell, positions, times)
+        places = np.array(numbers, np.int64) - 1, self._treatment[positions // self._width]
+        np.add.at(self._by_place, places, times)
+
+    def next_run(self, seen: Collection[int] = ()) -> list[StudyCell]:
+        """Its cells in the order of play, on scenes that are not in `seen` as far as may be."""
+        starts = range(0, self._blocks, self._stay)
+        costs = np.sort(self.by_cell.reshape(-1, self._width))[:, : self._stay].sum(axis=1)
+        options = self._on_different_scenes(self._wanted(len(starts), costs), costs, seen)
+        order = self._cheapest(self._by_place[:: self._stay, self._treatment[options]])
+        cells = [
+            cell
+            for option, start in zip(options[order].tolist(), starts, strict=True)
+            for cell in self._visit(option, min(self._stay, self._blocks - start))
+        ]
+        self.count((cell.id for cell in cells), range(1, len(cells) + 1), 1)
+        return cells
+
+    def _wanted(self, visits: int, costs: Numbers) -> Numbers:
+        """A treatment for each visit. No factor's value comes twice until each has come once."""
+        total = len(self._treatments)
+        least = np.full(total, costs.max())
+        np.minimum.at(least, self._treatment, costs)
+        mean = np.bincount(self._treatment, costs) / np.bincount(self._treatment)
+        neediest = np.lexsort((self._rng.random(total), mean, least))
+        wanted = neediest.tolist() * (visits // total)
+        values, repeats = self._treatments[neediest], np.zeros(total, np.int64)
+        while len(wanted) < visits:
+            wanted.append(neediest[chosen := repeats.argmin()])
+            repeats += 2 * (values == values[chosen]).sum(axis=1)
+            repeats[chosen] += 1
+        return np.array(wanted)
+
+    def _on_different_scenes(
+        self, wanted: Numbers, costs: Numbers, seen: Collection[int]
+    ) -> Numbers:
+        """An option for each wanted treatment, or the nearest where its scenes have run out."""
+        kinds, kind = np.unique(wanted, return_inverse=True)
+        unlike = sum(factor[kinds, None] != factor for factor in self._treatments.T)
+        # Each concern outweighs all of the next: a scene seen, a factor missed, a cell's count.
+        missed = len(wanted) * (costs.max() + 1)
+        again = len(wanted) * self._treatments.shape[1] * missed + missed
+        # The option rides in the remainder, so the cheapest of a scene can be read back.
+        draw = self._rng.permutation(len(costs))
+        priced = (missed * np.asarray(unlike)[:, self._treatment] + costs) * len(costs) + draw
+        best = np.minimum.reduceat(priced[:, self._by_scene], self._scene_starts[:-1], axis=1)[kind]
+        scenes = self._cheapest(best // len(costs) + again * np.isin(self._scenes, list(seen)))
+        return np.argsort(draw).take(best[np.arange(len(wanted)), scenes] % len(costs))
+
+    def _visit(self, option: int, blocks: int) -> list[StudyCell]:
+        """A picture's neediest cells, most deleted first so that no later target is shown."""
+        if self._width == 1:
+            return [self._cells[option]] * blocks
+        positions = self._rng.permutation(self._width) + option * self._width
+        neediest = positions[np.argsort(self.by_cell[positions], kind="stable")]
+        cells = [self._cells[at] for at in self._rng.permutation(np.resize(neediest, blocks))]
+        return sorted(cells, key=lambda cell: -cell.condition.deleted)
+
+    def _cheapest(self, costs: Numbers) -> Numbers:
+        """A different column for each row, at the least total cost. Chance settles ties."""
+        rows, columns = map(self._rng.permutation, costs.shape)
+        found = columns[linear_sum_assignment(costs[rows][:, columns])[1]]
+        return np.asarray(found[np.argsort(rows)])
 
 
-def _on_different_scenes(study: LoadedStudy, usable: Counter[int]) -> list[StudyCell]:
-    """No condition comes twice until each has come once."""
+def _factors(study: LoadedStudy, cells: Sequence[StudyCell], with_condition: bool) -> Numbers:
+    """Each cell's value of each factor, as a number. Values that no contrast names are all one."""
+    contrasted: dict[str, set[str]] = {}
+    for contrast in study.protocol.contrasts:
+        contrasted.setdefault(contrast.by, set()).update((contrast.a, contrast.b))
+    contrasted.pop(VERSION, None)
 
-    def need(cells: Sequence[StudyCell]) -> tuple[int, int]:
-        counts = [usable[cell.id] for cell in cells]
-        return min(counts), sum(counts)
+    def values(cell: StudyCell) -> list[Hashable]:
+        tags = cell.picture.tags
+        named = [tags.get(by) in among and tags[by] for by, among in contrasted.items()]
+        return [with_condition and cell.condition.name, tags.get(VERSION), *named]
 
-    by_condition = zip(*_shuffled(study.pictures.values()), strict=True)
-    options = [_one_a_scene(study, it, usable) for it in sorted(_shuffled(by_condition), key=need)]
-    blocks = [options[n % len(options)] for n in range(study.protocol.blocks_per_participant)]
-    scenes = _cheapest([[usable[cell.id] for cell in block] for block in blocks])
-    return [block[scene] for block, scene in zip(blocks, scenes, strict=True)]
-
-
-def _one_a_scene(
-    study: LoadedStudy, cells: Sequence[StudyCell], usable: Counter[int]
-) -> list[StudyCell]:
-    """Each scene's neediest version, in the order in which the scenes first come."""
-    neediest: dict[int, StudyCell] = {}
-    for cell in cells:
-        scene = study.scenes[cell.picture]
-        if usable[cell.id] < usable[neediest.setdefault(scene, cell).id]:
-            neediest[scene] = cell
-    return list(neediest.values())
-
-
-def _cheapest(costs: list[list[int]]) -> list[int]:
-    """A different column for each row, at the least total cost. Chance settles ties."""
-    chance = np.random.default_rng(random.getrandbits(64)).random(np.shape(costs)) / len(costs)
-    return list(linear_sum_assignment(chance + costs)[1])
-
-
-def _nested(study: LoadedStudy, usable: Counter[int]) -> list[StudyCell]:
-    """The cells with the fewest usable blocks, a scene at a time."""
-
-    def neediest(cells: list[StudyCell], count: int) -> list[StudyCell]:
-        return (sorted(_shuffled(cells), key=lambda cell: usable[cell.id]) * count)[:count]
-
-    visits: list[list[StudyCell]] = []
-    unmet = list(study.pictures)
-    while left := study.protocol.blocks_per_participant - sum(map(len, visits)):
-        count = min(left, study.blocks_per_picture)
-        options = [neediest(study.pictures[picture], count) for picture in _shuffled(unmet)]
-        chosen = min(options, key=lambda cells: sum(usable[cell.id] for cell in cells))
-        # Most deleted first, so that no later target is ever shown.
-        visits.append(sorted(_shuffled(chosen), key=lambda cell: -cell.condition.deleted))
-        unmet = [p for p in unmet if study.scenes[p] != study.scenes[chosen[0].picture]]
-    return [cell for visit in _shuffled(visits) for cell in visit]
-
-
-def _shuffled(items: Iterable[T]) -> list[T]:
-    listed = list(items)
-    return random.sample(listed, len(listed))
+    numbers: dict[Hashable, int] = {}
+    return np.array([[numbers.setdefault(v, len(numbers)) for v in values(c)] for c in cells])

@@ -2,6 +2,7 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from pixelguess.games.pixels import DeletedPixels
 from pixelguess.science.players.attention import CATCH_BITS, catch_target, catch_tile
 from pixelguess.science.stimuli.masks import Mask
 from pixelguess.studies.edition import LoadedStudy, StudyCell
+from pixelguess.studies.study_pictures import StudyPicture
 
 
 @dataclass(slots=True)
@@ -73,12 +75,13 @@ class Run:
     @cached_property
     def blocks(self) -> list[RunBlock]:
         cells = [self.study.cells[cell_id] for cell_id, _ in self.plan]
+        visits, met = Counter(cell.picture for cell in cells), Counter[StudyPicture]()
         blocks = []
-        for place, (cell, (_, seed)) in enumerate(zip(cells, self.plan, strict=True)):
-            picture, trials = cell.picture, self._per_block
-            earlier = trials * sum(other.picture is picture for other in cells[:place])
-            later = trials * sum(other.picture is picture for other in cells[place + 1 :])
-            blocks.append(RunBlock(place + 1, cell, cell.board.mask(seed, earlier, later)))
+        for number, (cell, (_, seed)) in enumerate(zip(cells, self.plan, strict=True), 1):
+            earlier, later = met[cell.picture], visits[cell.picture] - met[cell.picture] - 1
+            mask = cell.board.mask(seed, earlier * self._per_block, later * self._per_block)
+            blocks.append(RunBlock(number, cell, mask))
+            met[cell.picture] += 1
         return blocks
 
     @cached_property
