@@ -5,9 +5,13 @@ from typing import Self
 
 
 class Refusal(Exception):
-    """`fields` gives the plain words that a form puts beside each field at fault, by its path."""
+    """`fields` gives the plain words that a form puts beside each field at fault, by its path.
+
+    `cause` is a word for programs, where one status can have several.
+    """
 
     status = 400
+    cause: str | None = None
 
     def __init__(self, detail: str = "", fields: Mapping[str, str] | None = None) -> None:
         super().__init__(detail)
