@@ -1,6 +1,7 @@
 """Tags: a researcher's own facts about a picture, such as `kind: face`."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
@@ -80,3 +81,22 @@ def spelled_as_in_library(
     session: Session, owner_id: int, tags: Mapping[str, str]
 ) -> dict[str, str]:
     return Spellings.in_library(session, owner_id).of(tags) if tags else {}
+
+
+def has_all(tags: Mapping[str, str], wanted: Iterable[str]) -> bool:
+    """Each of `wanted` is a name and a value, as in `kind:face`."""
+
+    def pair(text: str) -> list[str]:
+        return list(map(folded, text.split(":")))
+
+    held = [pair(f"{name}:{value}") for name, value in tags.items()]
+    return all(pair(text) in held for text in wanted)
+
+
+def counts(all_tags: Iterable[Mapping[str, str]]) -> dict[str, dict[str, int]]:
+    """How many pictures have each value of each tag, in alphabetical order."""
+    spellings, found = Spellings(), dict[str, dict[str, int]]()
+    pairs = Counter(pair for tags in all_tags for pair in spellings.of(tags).items())
+    for name, value in sorted(pairs, key=lambda pair: (pair[0], folded(pair[1]))):
+        found.setdefault(name, {})[value] = pairs[name, value]
+    return found
