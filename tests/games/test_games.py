@@ -177,7 +177,7 @@ def test_no_bet_is_expected_to_score_more_than_an_honest_one(belief, other):
     ("condition", "cause"),
     [
         ({"band": "h1"}, "needs the haar or the dct"),
-        ({"basis": "haar", "band": "0,1"}, "named like h2"),
+        ({"basis": "haar", "band": "0,1"}, "named like h1"),
         ({"basis": "dct", "window": 2}, "pixel basis only"),
         ({"uncover": True}, "for betting"),
         ({"basis": "dct"}, "multiple of 8"),

@@ -110,7 +110,7 @@ def test_the_map_puts_a_coefficient_in_the_middle_of_its_block(lab):
     corner = guest.trial
     guest.solve(range(16))
     lab.work()
-    assert list(dots(lab, slug, picture)) == [(corner["y"] + 2, corner["x"] + 2)]
+    assert list(dots(lab, slug, picture)) == [(corner["y"] + 4, corner["x"] + 4)]
 
 
 def test_a_map_never_mixes_conditions(lab, mixed):

@@ -36,11 +36,11 @@ class Coefficients(Board):
     template = StudyTemplate(
         "bases",
         "Other basis elements",
-        "Pixels against Haar and DCT coefficients, coarse and fine.",
+        "Pixels against Haar and DCT coefficients, in bands that people can see.",
         [
             {"name": "pixels"},
-            *({"name": f"Haar {band}", "basis": "haar", "band": band} for band in ("h1", "h3")),
-            *({"name": f"DCT {band}", "basis": "dct", "band": band} for band in ("0,1", "2,2")),
+            {"name": "Haar mean", "basis": "haar", "band": "mean"},
+            *({"name": f"DCT {band}", "basis": "dct", "band": band} for band in ("0,1", "1,0")),
         ],
     )
 
@@ -73,10 +73,8 @@ class Coefficients(Board):
         basis = cast(Basis, condition.basis)
         condition.band = condition.band or USUAL_BAND[basis]
         if condition.band not in PATTERNS[basis]:
-            first, *_, last = PATTERNS[basis]
-            raise ValueError(
-                f"the {basis} bands are named like {USUAL_BAND[basis]}, from {first} to {last}"
-            )
+            first, second, *_, last = PATTERNS[basis]
+            raise ValueError(f"the {basis} bands are named like {second}, from {first} to {last}")
 
     def __init__(self, picture: Grid, condition: Condition, trials: int) -> None:
         super().__init__(picture, condition, trials)
@@ -105,6 +103,10 @@ class Coefficients(Board):
         """A band is small, so the targets alone may be more than the fraction asked for."""
         targets = min(self.trials / (self.picture.size // self.side) ** 2, 1)
         return replace(self.condition.viewing, deleted=max(self.condition.deleted, targets))
+
+    def steps(self) -> Floats:
+        """How far each choice is from the next, in screen greys, where they differ most."""
+        return np.asarray(np.abs(np.diff(self._band.patches, axis=0)).max(axis=(1, 2)))
 
     def tile(self, mask: Mask, solved: int) -> Tile:
         x, y, _ = self.target(int(mask.targets[solved]))

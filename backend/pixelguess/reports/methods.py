@@ -64,6 +64,7 @@ def describe(
     results: Results,
     spread_out: int,
     history: Sequence[PastEdition],
+    sizes: display.Sizes,
 ) -> str:
     """`spread_out` counts the runs from release 0.1.0, whose catch trials did not come first."""
     design = amendments.planned(history)
@@ -73,7 +74,7 @@ def describe(
     )
     paragraphs = [
         [*_participants(design, progress, results)],
-        [*_pictures(pictures), *display.sentences(design, results.simulated)],
+        [*_pictures(pictures), *display.sentences(design, results.simulated, sizes)],
         [*_task(design)],
         [*_blocks(study, early), *_quality(design, early), *_stopping(design)],
         [*amendments.sentences(history)],

@@ -8,7 +8,7 @@ from pixelguess.figures.study.subject import Subject
 from pixelguess.games import descriptions
 from pixelguess.participants.counts import progress
 from pixelguess.pictures.library import pictures_by_id
-from pixelguess.reports import methods
+from pixelguess.reports import display, methods
 from pixelguess.reports.rate import sweep_of
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import table_one
@@ -35,6 +35,7 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
             results,
             spread_out,
             editions(session, row, kind),
+            display.recorded_sizes(session, row.id),
         ),
         references=methods.references(design),
         cautions=cautions(results),

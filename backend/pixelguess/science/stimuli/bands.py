@@ -38,7 +38,9 @@ def _dct() -> dict[str, Pattern]:
 
 
 PATTERNS: dict[Basis, dict[str, Pattern]] = {"haar": _haar(), "dct": _dct()}
-USUAL_BAND: dict[Basis, str] = {"haar": "h2", "dct": "0,1"}
+# On photographs of 4 bits, the next choice in these bands is typically 8 and 3 screen greys away.
+# In Haar's other bands it is 1 or 2.
+USUAL_BAND: dict[Basis, str] = {"haar": "mean", "dct": "0,1"}
 
 
 @dataclass(frozen=True)
