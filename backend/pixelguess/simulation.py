@@ -83,7 +83,8 @@ def _tile(sent: dict[str, Any]) -> Tile:
 
     patches = sent.get("candidates")
     candidates = squares(patches["greys"], patches["side"]) if patches else None
-    return Tile(sent["board"], squares(sent["levels"], sent["size"])[0], sent["bits"], candidates)
+    [levels] = squares(sent["levels"], sent["size"])
+    return Tile(sent["board"], levels, sent["bits"], candidates, sent.get("hole", 0))
 
 
 async def play_crowd(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.games.part import Part
+from pixelguess.science.bounds.assisted import Scores, pixel_scores
 from pixelguess.science.stimuli.bands import Greys
+from pixelguess.science.stimuli.holes import HoleMask, most_holes
 from pixelguess.science.stimuli.levels import greys
-from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
-from pixelguess.wording import percent
+from pixelguess.science.stimuli.masks import Levels, Mask, Region, Viewing
+from pixelguess.wording import counted, percent
 
 BOARDS: dict[str, type[Board]] = {}
 
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 
 # What a board's results bound. Each board names its own.
 Quantity = str
+# Round a hole the model sees only a sample of the pixels, and knows nothing of objects.
+INSIGHT_ROUND_A_HOLE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,7 @@ class Grid:
     levels: Levels
     greys: Greys
     bits: int
-    region: NDArray[np.bool_] | None = field(default=None, kw_only=True)
+    region: Region | None = field(default=None, kw_only=True)
 
     @property
     def size(self) -> int:
@@ -50,6 +55,7 @@ class Tile:
     levels: Levels
     bits: int
     candidates: Levels | None = None
+    hole: int = 0
 
     def greys(self) -> Levels:
         return greys(self.levels, self.bits) if self.candidates is None else self.levels
@@ -64,13 +70,13 @@ class Board(Part):
     # What one target is, and the share of the answers that an honest player may see and the
     # predictors not.
     unit: ClassVar[str] = "pixel"
-    insight: ClassVar[float] = 0.2
+    insight: float = 0.2
     refuses: ClassVar[Mapping[str, str]] = {
         "basis": "this game is for the pixel basis only",
         "band": "a band needs the haar or the dct basis",
     }
     # Whether one participant can meet the picture again, on a mask nested in this one.
-    nests: ClassVar[bool] = False
+    nests: bool = False
     # Whether the start of a block is a fair sample of the picture, and so may count by itself.
     counts_in_part: ClassVar[bool] = True
 
@@ -79,6 +85,41 @@ class Board(Part):
         self.picture, self.condition, self.trials = picture, condition, trials
         self.bits = picture.bits
         self.side = 1  # of the square of pixels that one target covers
+        self.region = picture.region if condition.targets == "region" else None
+        if condition.targets == "region":
+            self._check_region()
+        if condition.hole:
+            self._check_holes(condition.hole)
+            self.insight = max(self.insight, INSIGHT_ROUND_A_HOLE)
+        # An earlier block would show what a hole hides, or draw its targets from other pixels.
+        self.nests &= self.region is None and not condition.hole
+
+    def _check_region(self) -> None:
+        if self.region is None:
+            raise ValueError("it has no region. Paint or upload one, or draw targets from all")
+        pixels = int(self.region[1:-1, 1:-1].sum())
+        if pixels < self.trials:
+            raise ValueError(
+                f"its region has {counted(pixels, 'pixel')} with eight neighbours, too few for "
+                f"{counted(self.trials, 'trial')} in a block"
+            )
+        if not self.condition.hole and self.trials > (most := self.most_trials()):
+            enough = math.ceil(1000 * self.trials / pixels) / 1000
+            raise ValueError(
+                f"deleting {percent(self.viewing.deleted)} of the {pixels:,} pixels in its region "
+                f"gives {counted(most, 'target')}, too few for {counted(self.trials, 'trial')}. "
+                f"Delete {percent(enough)}, enlarge the region or have shorter blocks"
+            )
+
+    def _check_holes(self, radius: int) -> None:
+        if 2 * radius + 1 >= self.picture.size:
+            raise ValueError(f"a hole of radius {radius} could hide all of it")
+        if self.trials > (most := self.most_trials()):
+            raise ValueError(
+                f"{'it' if self.region is None else 'its region'} has room for "
+                f"{counted(most, 'hole')} of radius {radius}, and a block needs one for each of "
+                f"its {self.trials:,} trials. Have shorter blocks, or a smaller hole"
+            )
 
     @property
     def levels(self) -> Levels:
@@ -94,10 +135,17 @@ class Board(Part):
         return False
 
     def most_trials(self) -> int:
-        return self.viewing.most_trials(len(self.levels))
+        if hole := self.viewing.hole:
+            return most_holes(len(self.levels), hole, self.region)
+        return self.viewing.most_trials(len(self.levels), self.region)
 
     def mask(self, seed: bytes, earlier: int = 0, later: int = 0) -> Mask:
-        return Mask(seed, len(self.levels), self.bits, self.viewing, self.trials, earlier, later)
+        kind, size = HoleMask if self.viewing.hole else Mask, len(self.levels)
+        return kind(seed, size, self.bits, self.viewing, self.trials, earlier, later, self.region)
+
+    def pixel_scores(self) -> Scores:
+        """For the assisted estimate. They average zero over this board's possible targets."""
+        return pixel_scores(self.levels, self.bits, self.viewing.hole, self.region)
 
     def target(self, place: int) -> tuple[int, int, int]:
         """The x and y on the tile, and the true level, of a flat index into `levels`."""
@@ -111,7 +159,7 @@ class Board(Part):
 
     def tile(self, mask: Mask, solved: int) -> Tile:
         """It must not depend on the level of this target or a later one."""
-        return Tile(self.name, mask.tile(self.levels, solved), self.bits)
+        return Tile(self.name, mask.tile(self.levels, solved), self.bits, hole=self.viewing.hole)
 
     @staticmethod
     @abstractmethod
@@ -132,7 +180,7 @@ class Board(Part):
 
     @classmethod
     def manner(cls, condition: Condition) -> list[str]:
-        """How it is hidden, apart from any window or annulus."""
+        """How it is hidden, apart from any window, annulus or hole."""
         return [] if "fill" in cls.ignores else [f"{condition.fill} fill"]
 
     @classmethod

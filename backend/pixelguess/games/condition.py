@@ -24,7 +24,10 @@ class Condition(BaseModel, extra="forbid"):
     )
     annulus: bool = Field(False, description="Black out the target's eight neighbours")
     hole: int | None = Field(
-        None, ge=1, le=64, description="Hide every pixel within this distance of the target"
+        None,
+        ge=1,
+        le=64,
+        description="Hide every pixel within this distance of the target, across and down",
     )
     targets: Literal["all", "region"] = Field(
         "all", description="Draw targets from the whole picture, or from its region"
@@ -44,13 +47,13 @@ class Condition(BaseModel, extra="forbid"):
     band: str | None = Field(
         None,
         max_length=4,
-        description="Haar: h, v or d and a scale from 1 (finest) to 3; h2 if left out. "
+        description="Haar: mean, or h, v or d and a scale from 1 (finest) to 3; mean if left out. "
         "DCT: half-cycles down and across an 8×8 block; 0,1 if left out",
     )
 
     @property
     def viewing(self) -> Viewing:
-        return Viewing(self.deleted, self.fill, self.window, self.annulus)
+        return Viewing(self.deleted, self.fill, self.window, self.annulus, self.hole or 0)
 
     @property
     def board(self) -> str:
@@ -71,6 +74,16 @@ class Condition(BaseModel, extra="forbid"):
                 parts[name].settle(self)
             if chosen[1:]:
                 raise ValueError(f"{listed(chosen)} cannot be played in one condition")
+        return self
+
+    @model_validator(mode="after")
+    def _check_hole(self) -> Self:
+        if self.basis != "pixel" and (self.hole or self.targets == "region"):
+            raise ValueError("holes and regions are for the pixel basis only")
+        if self.hole and self.annulus:
+            raise ValueError("a hole already hides the eight neighbours, so turn the annulus off")
+        if self.hole and self.window and self.window <= self.hole:
+            raise ValueError("the window must be larger than the hole, or nothing would be shown")
         return self
 
 

@@ -5,13 +5,34 @@ from collections.abc import Sequence
 from pixelguess.games import BOARDS, MOVES, Board, Move
 from pixelguess.games.coefficients import basis
 from pixelguess.games.condition import Condition
+from pixelguess.science.stimuli.holes import GAP
 from pixelguess.wording import percent
 
 Group = Sequence[Condition]
 
 
 def is_the_papers(condition: Condition) -> bool:
-    return BOARDS[condition.board].from_paper and MOVES[condition.move].from_paper
+    parts = BOARDS[condition.board], MOVES[condition.move]
+    return all(part.from_paper for part in parts) and not _narrowings(condition)
+
+
+def _narrowings(condition: Condition) -> list[str]:
+    """What makes its bounds about something other than any pixel, given those round it."""
+    hole = [f"hole of radius {condition.hole}"] * bool(condition.hole)
+    return hole + ["targets in the region"] * (condition.targets == "region")
+
+
+def about(condition: Condition) -> str:
+    """A clause on what the bounds are about, where a hole or a region changes that."""
+    if not _narrowings(condition):
+        return ""
+    pixel = "a pixel"
+    if condition.targets == "region":
+        pixel += " of the marked region, not of the whole picture"
+    if condition.hole:
+        side = 2 * condition.hole + 1
+        pixel += f", given only what is shown outside the {side} × {side} pixels centred on it"
+    return f"the bounds are on the entropy of {pixel}"
 
 
 def boards(conditions: Group) -> list[type[Board]]:
@@ -27,12 +48,31 @@ def played(conditions: Group) -> list[type[Board] | Move]:
     return [*boards(conditions), *moves(conditions)]
 
 
+def holes_and_regions(conditions: Group) -> list[str]:
+    """Sentences for the methods."""
+    sentences = []
+    if any(condition.hole for condition in conditions):
+        sentences.append(
+            "The holes of all a block’s targets were there from its start, and each was filled in "
+            "when its target was solved, so no pixel in a hole had been seen before. Those targets "
+            f"lay on a randomly placed lattice that kept holes at least {GAP} pixels apart and "
+            "left every possible target equally likely. The predictors saw past a hole by reading "
+            "its surroundings at a spacing that grew with its radius."
+        )
+    if any(condition.targets == "region" for condition in conditions):
+        sentences.append(
+            "A region held all of a block’s targets, and the fraction deleted was the same inside "
+            "and outside it."
+        )
+    return sentences + [f"In “{c.name}”, {clause}." for c in conditions if (clause := about(c))]
+
+
 def manner(condition: Condition) -> list[str]:
     """How a condition hides what it does."""
     parts = BOARDS[condition.board].manner(condition)
     if condition.window:
         parts.append("{0} × {0} window".format(2 * condition.window + 1))
-    return parts + ["annulus"] * condition.annulus
+    return parts + ["annulus"] * condition.annulus + _narrowings(condition)
 
 
 def setting(condition: Condition) -> str:
@@ -42,7 +82,7 @@ def setting(condition: Condition) -> str:
 
 
 def heading(condition: Condition) -> str:
-    return BOARDS[condition.board].heading(condition)
+    return ", ".join([BOARDS[condition.board].heading(condition), *_narrowings(condition)])
 
 
 def adds_a_name(condition: Condition) -> bool:

@@ -36,13 +36,13 @@ class DeletedPixels(Board):
 
     @property
     def keeps_tile(self) -> bool:
-        return self.condition.window is None and not self.condition.annulus
+        return not self.viewing.follows_target
 
     @staticmethod
     def simulated_order(
         tile: Tile, x: int, y: int, rng: np.random.Generator, skill: float
     ) -> list[int]:
-        return guess_order(tile.levels, x, y, tile.bits, rng, skill)
+        return guess_order(tile.levels, x, y, tile.bits, rng, skill, tile.hole)
 
     @classmethod
     def hidden(cls, group: Sequence[Condition]) -> str:

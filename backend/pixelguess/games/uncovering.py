@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -26,6 +26,10 @@ class Uncovering(Board):
 
     chosen_by = (("game", "uncovering"), ("uncover", True))
     ignores = ("deleted", "fill")
+    refuses: ClassVar[Mapping[str, str]] = {
+        **Board.refuses,
+        "hole": "uncovering shows every pixel before the target, so it cannot have a hole",
+    }
     hint = "uncovering guesses the next in raster order"
     template = StudyTemplate(
         "uncovering",
@@ -60,7 +64,8 @@ class Uncovering(Board):
         return replace(self.condition.viewing, deleted=1)
 
     def mask(self, seed: bytes, earlier: int = 0, later: int = 0) -> Mask:
-        return RasterMask(seed, len(self.levels), self.bits, self.viewing, self.trials)
+        size = len(self.levels)
+        return RasterMask(seed, size, self.bits, self.viewing, self.trials, region=self.region)
 
     @staticmethod
     def simulated_order(

@@ -193,6 +193,7 @@ def _trial(design: Protocol) -> Sentences:
     yield f"We drew targets at random from the {places} that have eight neighbours, made a new"
     yield f"mask for each participant{' or panel' * _has_panels(design)}, and left solved targets"
     yield "restored."
+    yield from descriptions.holes_and_regions(design.conditions)
     if design.bonus_per_point:
         yield f"A bonus was offered for {listed(move.point for move in moves)}."
 
@@ -216,6 +217,11 @@ def _hidden(group: descriptions.Group) -> str:
         clauses.append(f"only a window of {side} × {side} pixels round the target was visible")
     if first.annulus:
         clauses.append("the target’s eight neighbours were blacked out")
+    if first.hole:
+        side = 2 * first.hole + 1
+        clauses.append(f"a grey hole of {side} × {side} pixels was centred on each unsolved target")
+    if first.targets == "region":
+        clauses.append("targets were kept to a region that had been marked on each picture")
     return ", and ".join(clauses)
 
 

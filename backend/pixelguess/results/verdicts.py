@@ -104,4 +104,4 @@ def _surprises_seen(trials: StudyTrials, kind: str, cells: frozenset[int]) -> fl
 @cached(WeakKeyDictionary(), lambda board: board, threading.Lock())
 def _echoed(board: Board) -> float:
     """A window hides the rest of the picture, so nothing can be read off from there."""
-    return 0 if board.viewing.window else surprises_echoed(board.levels, board.bits)
+    return 0 if board.viewing.window else surprises_echoed(board.levels, board.bits, board.region)

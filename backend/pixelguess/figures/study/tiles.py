@@ -32,7 +32,8 @@ def halfway(of: Subject) -> list[TilePanel]:
         board, condition = cell.board, cell.condition
         mask, solved = board.mask(b"figure"), board.trials // 2
         x, y, _ = board.target(int(mask.targets[solved]))
-        target = (y, x) if board.viewing.follows_target else None
+        needs_inset = board.viewing.follows_target and board.viewing.hole < INSET_RADIUS
+        target = (y, x) if needs_inset else None
         shown.append(
             TilePanel(layout.title_of(condition), board.tile(mask, solved).greys(), target)
         )

@@ -13,6 +13,7 @@ from pixelguess.science.checks import checked_levels
 from pixelguess.science.entropy import Floats
 from pixelguess.science.predictors import linear, median
 from pixelguess.science.predictors.view import DIAGONAL, NEAREST, View, interior_patches
+from pixelguess.science.stimuli.masks import Region
 
 Scores = NDArray[np.float32]
 
@@ -21,18 +22,23 @@ FEWEST_PIXELS = 10
 RIDGE = 16
 
 
-def pixel_scores(levels: ArrayLike, bits: int) -> Scores:
+def pixel_scores(
+    levels: ArrayLike, bits: int, hole: int = 0, region: Region | None = None
+) -> Scores:
     """How hard machines find each pixel of the intact picture, with shape (pixels, scores).
 
     Four scores grow with the truth's distance from an estimate: the linear one, the mean of the 8
     neighbours, the median of the nearest 4, and the mean of the more alike opposite pair. The
-    fifth is −log2 of the share of the median predictor's guess number. Over the interior, each has
-    mean 0 and, unless it is constant, variance 1.
+    fifth is −log2 of the share of the median predictor's guess number. Round a `hole`, the
+    neighbours are taken from its rim. Over the possible targets, which are the interior or its part
+    in the `region`, each score has mean 0 and, unless it is constant, variance 1.
     """
     picture = checked_levels(levels, bits)
-    patches = interior_patches(picture, 1)
+    possible = np.zeros(picture.shape, bool)
+    possible[1:-1, 1:-1] = True if region is None else region[1:-1, 1:-1]
+    patches = interior_patches(picture, 1, hole + 1).compress(possible[1:-1, 1:-1].ravel(), 2)
     view = View(patches, np.ones(patches.shape, bool), bits, b"")
-    truth = picture[1:-1, 1:-1].ravel().astype(np.int16)
+    truth = picture[possible].astype(np.int16)
     by_median = median.play(view, truth).guess_numbers
     scores = np.array(
         [
@@ -42,16 +48,17 @@ def pixel_scores(levels: ArrayLike, bits: int) -> Scores:
     )
     scores = (scores - scores.mean(axis=1, keepdims=True)) / (scores.std(axis=1)[:, None] + 1e-6)
     planes = np.zeros((*picture.shape, len(scores)), np.float32)
-    planes[1:-1, 1:-1] = scores.T.reshape(len(picture) - 2, -1, len(scores))
+    planes[possible] = scores.T
     return planes.reshape(picture.size, -1)
 
 
 def assisted(upper: Jackknife, sampling: Sampling, scores: Scores) -> Jackknife:
     """`upper` without the luck of the draw. `scores` has each trial's row of `pixel_scores`.
 
-    Each pixel's effect on `upper` is regressed on its scores, whose mean over the picture is zero.
-    A pixel is then corrected with the slopes fitted to all the other pixels. So the corrections
-    average zero whether or not the fit is any good, and the residuals are not flattered by it.
+    Each pixel's effect on `upper` is regressed on its scores, whose mean over the possible targets
+    is zero. A pixel is then corrected with the slopes fitted to all the other pixels. So the
+    corrections average zero whether or not the fit is any good, and the residuals are not
+    flattered by it.
     """
     if upper.pixels < FEWEST_PIXELS:
         return upper

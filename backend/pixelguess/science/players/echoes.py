@@ -2,27 +2,26 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from pixelguess.science.players.cheating import SURPRISE
 from pixelguess.science.predictors import MODEL
 from pixelguess.science.predictors.view import View
-from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
+from pixelguess.science.stimuli.masks import Levels, Mask, Places, Region, Viewing
 
 SAMPLE, FEWEST_SOUGHT, MOST_SOUGHT = 2000, 20, 100
 # Small surroundings match letters, and large ones tell apart the places in a smooth picture.
 NEAR, WIDE = 2, 4
 PLACES_AT_A_TIME = 4096
-Places = NDArray[np.int64]
 
 
-def surprises_echoed(levels: Levels, bits: int) -> float:
+def surprises_echoed(levels: Levels, bits: int, region: Region | None = None) -> float:
     """The share of the pixels that surprise the model which copying gets right.
 
     A pixel is copied from the other place whose surroundings, turned, mirrored or made negative,
     are most like its own. That gets a fifth right in a photograph, and all in a symmetric picture.
+    With a `region`, only its pixels are asked about.
     """
-    places = _surprises(levels, bits)[:MOST_SOUGHT]
+    places = _surprises(levels, bits, region)[:MOST_SOUGHT]
     if len(places) < FEWEST_SOUGHT:
         return 0.0
     sources = (levels, NEAR), (levels, WIDE), (2**bits - 1 - levels, WIDE)
@@ -40,9 +39,10 @@ def _surroundings(plane: Levels, places: Places, radius: int) -> Levels:
     return np.asarray(around)
 
 
-def _surprises(levels: Levels, bits: int) -> Places:
+def _surprises(levels: Levels, bits: int, region: Region | None) -> Places:
     size, everything = len(levels), Viewing(deleted=1)
-    places = Mask(b"echoes", size, bits, everything, min(SAMPLE, (size - 2) ** 2)).targets
+    count = min(SAMPLE, everything.most_trials(size, region))
+    places = Mask(b"echoes", size, bits, everything, count, region=region).targets
     patches, inside = (
         _surroundings(plane, places, MODEL.radius).transpose(1, 2, 0)
         for plane in (levels, np.ones_like(levels))

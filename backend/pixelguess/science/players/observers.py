@@ -9,17 +9,24 @@ NEIGHBOURS = ((1, 1), (1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2), (3, 3))
 
 
 def guess_order(
-    tile: Levels, x: int, y: int, bits: int, rng: np.random.Generator, skill: float | None = 0.5
+    tile: Levels,
+    x: int,
+    y: int,
+    bits: int,
+    rng: np.random.Generator,
+    skill: float | None = 0.5,
+    hole: int = 0,
 ) -> list[int]:
     """Every level, in the order in which a simulated observer would try them on pixel (x, y).
 
     An honest observer, of `skill` from 0 to 1, forms an impression of the missing grey and works
     outwards from it. With less skill the impression is noisier, and now and then careless. With
-    `skill=None` the observer is a random clicker.
+    `skill=None` the observer is a random clicker. Round a `hole`, it goes by the rim.
     """
     if skill is None:
         return list(map(int, rng.permutation(2**bits)))
-    return outwards_from(impression(tile, x, y, 2**bits), bits, rng, skill)
+    seen = from_the_rim(tile, x, y, hole) if hole else impression(tile, x, y, 2**bits)
+    return outwards_from(seen, bits, rng, skill)
 
 
 def outwards_from(
@@ -55,6 +62,18 @@ def impression(tile: Levels, x: int, y: int, count: int) -> float:
     down = (n + s) / 2 + (2 * (w + e) - nw - ne - sw - se) / 8
     doubt_across, doubt_down = (count / 8 + abs(w - e)) ** 2, (count / 8 + abs(n - s)) ** 2
     return (across * doubt_down + down * doubt_across) / (doubt_across + doubt_down)
+
+
+def from_the_rim(tile: Levels, x: int, y: int, hole: int) -> float:
+    """The median of the pixels that border a hole, with more weight on the nearer ones."""
+    rows, columns = (
+        np.arange(max(at - hole - 1, 0), min(at + hole + 2, len(tile))) for at in (y, x)
+    )
+    down, across = abs(rows[:, None] - y), abs(columns - x)
+    rim = np.maximum(down, across) > hole
+    weights = (down**2 + across**2)[rim] ** -3.0
+    below = np.bincount(tile[np.ix_(rows, columns)][rim], weights).cumsum()
+    return float(np.searchsorted(below, below[-1] / 2))
 
 
 def _despeckled(rows: list[list[int]], row: int, column: int, count: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -29,10 +30,14 @@ def play(levels: Levels, mask: Mask, names: Collection[str] = PREDICTORS) -> dic
         raise ValueError(f"a mask of size {mask.size} does not fit levels of shape {picture.shape}")
     if mask.bits > 7:
         raise ValueError("a block is played at 7 bits or fewer, so that a guess number fits a byte")
-    radius = max(player.radius for player in players.values())
-    view = View(*mask.patches(picture, radius), mask.bits, mask.seed)
-    truth = picture.ravel()[mask.targets].astype(np.int16)
-    return {name: player.play(view, truth) for name, player in players.items()}
+
+    @cache
+    def view(stride: int) -> View:
+        radius = max(player.radius for player in players.values())
+        return View(*mask.patches(picture, radius, stride), mask.bits, mask.seed)
+
+    truth, hole = picture.ravel()[mask.targets].astype(np.int16), mask.viewing.hole
+    return {name: one.play(view(one.stride(hole)), truth) for name, one in players.items()}
 
 
 def score(

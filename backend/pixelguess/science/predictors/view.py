@@ -15,6 +15,7 @@ Numbers = NDArray[np.int16]
 
 NEAREST = ((-1, 0), (1, 0), (0, -1), (0, 1))
 DIAGONAL = ((-1, -1), (1, 1), (-1, 1), (1, -1))
+MOST_STEPS_TO_THE_RIM = 2
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ class Predictor:
     note: str = ""
     code_length: Callable[[ArrayLike, int], float] | None = None
 
+    def stride(self, hole: int) -> int:
+        """Round a hole it is shown every so many pixels, so that it can see past the rim."""
+        return -(-(hole + 1) // min(self.radius, MOST_STEPS_TO_THE_RIM))
+
 
 def outwards(estimate: Numbers | Floats, truth: Numbers, bits: int) -> Numbers:
     """The truth's guess number, when levels are tried in order of distance from an estimate.
@@ -102,15 +107,15 @@ def by_probability(probabilities: NDArray[np.floating], truth: Numbers) -> Playe
     return Played(1 + count(ahead), -np.log2(of_truth, dtype=float), probabilities)
 
 
-def interior_patches(shown: Levels, radius: int) -> Levels:
+def interior_patches(shown: Levels, radius: int, stride: int = 1) -> Levels:
     """The patch round every interior pixel, its middle blacked out. Edges repeat outwards."""
-    return patches_in(np.pad(shown, radius - 1, mode="edge"), radius)
+    return patches_in(np.pad(shown, radius * stride - 1, mode="edge"), radius, stride)
 
 
-def patches_in(padded: Levels, radius: int) -> Levels:
-    side = 2 * radius + 1
-    windows = sliding_window_view(padded, (side, side)).transpose(2, 3, 0, 1)
-    patches = windows.copy().reshape(side, side, -1)
+def patches_in(padded: Levels, radius: int, stride: int = 1) -> Levels:
+    side, span = 2 * radius + 1, 2 * radius * stride + 1
+    windows = sliding_window_view(padded, (span, span)).transpose(2, 3, 0, 1)
+    patches = windows[::stride, ::stride].copy().reshape(side, side, -1)
     patches[radius, radius] = 0
     return patches
 

@@ -5,15 +5,28 @@ may change between releases, and a stored seed has to give the same mask for eve
 """
 
 import hashlib
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Levels = NDArray[np.uint8]
+Places = NDArray[np.int64]
+Region = NDArray[np.bool_]
 Fill = Literal["noise", "black"]
+
+
+def possible_targets(size: int, region: Region | None = None) -> Places:
+    """Flat indices of the pixels that have all eight neighbours, and lie in the region if any."""
+    interior = _interior(size)
+    return interior if region is None else interior[region[1:-1, 1:-1].ravel()]
+
+
+@lru_cache(maxsize=16)
+def _interior(size: int) -> Places:
+    return np.arange(size**2, dtype=np.int64).reshape(size, size)[1:-1, 1:-1].ravel()
 
 
 @dataclass(frozen=True)
@@ -21,23 +34,27 @@ class Viewing:
     """What is hidden from the player.
 
     `deleted` is a fraction of all pixels. `window` hides everything further than that many pixels
-    from the target along either axis. `annulus` blacks out the target's eight neighbours.
+    from the target along either axis. `annulus` blacks out the target's eight neighbours. A `hole`
+    hides everything within that many pixels along both axes, and needs a `HoleMask`.
     """
 
     deleted: float = 0.01
     fill: Fill = "noise"
     window: int | None = None
     annulus: bool = False
+    hole: int = 0
 
     @property
     def follows_target(self) -> bool:
-        return self.window is not None or self.annulus
+        return self.window is not None or self.annulus or self.hole > 0
 
     def deleted_pixels(self, size: int) -> int:
         return int(self.deleted * size * size + 0.5)
 
-    def most_trials(self, size: int) -> int:
+    def most_trials(self, size: int, region: Region | None = None) -> int:
         """Targets are deleted pixels that have all eight neighbours."""
+        if region is not None:
+            return int(self.deleted * np.count_nonzero(region[1:-1, 1:-1]) + 0.5)
         return min(self.deleted_pixels(size), (size - 2) ** 2)
 
 
@@ -49,6 +66,9 @@ class Mask:
     prefix of it. Blocks that share a picture share the seed, which nests their masks: the first
     `later` pixels are the targets of the blocks still to come, the next `trials` are this block's,
     and the next `earlier` were solved in the blocks before.
+
+    A `region` holds all the targets, but only its own share of the deleted pixels. So the fraction
+    deleted is the same inside it and outside.
     """
 
     seed: bytes
@@ -58,11 +78,15 @@ class Mask:
     trials: int
     earlier: int = 0
     later: int = 0
+    region: Region | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        needed, available = self.later + self.trials, self.viewing.most_trials(self.size)
+        needed, available = self.later + self.trials, self._most_trials()
         if needed > available:
             raise ValueError(f"{needed} trials need more than the {available} deleted pixels")
+
+    def _most_trials(self) -> int:
+        return self.viewing.most_trials(self.size, self.region)
 
     @cached_property
     def targets(self) -> NDArray[np.int64]:
@@ -78,12 +102,15 @@ class Mask:
             self._cover(shown, np.maximum(abs(rows), abs(columns)))
         return shown
 
-    def patches(self, levels: Levels, radius: int) -> tuple[Levels, NDArray[np.bool_]]:
+    def patches(
+        self, levels: Levels, radius: int, stride: int = 1
+    ) -> tuple[Levels, NDArray[np.bool_]]:
         """The part of each trial's tile round its target, and where that shows the truth.
 
-        Both have shape (side, side, trials). Past the picture's edge, nothing is visible.
+        Both have shape (side, side, trials). Past the picture's edge, nothing is visible. They
+        take every `stride`-th pixel, as far as `radius` strides from the target.
         """
-        steps = np.arange(-radius, radius + 1)
+        steps = stride * np.arange(-radius, radius + 1)
         y, x = np.divmod(self.targets, self.size)
         rows, columns = y + steps[:, None, None], x + steps[:, None]
         inside = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < self.size)
@@ -121,16 +148,19 @@ class Mask:
 
     @cached_property
     def _drawn(self) -> NDArray[np.int64]:
-        """The targets of all the nested blocks: the start of a Fisher–Yates shuffle."""
-        side, count = self.size - 2, self.later + self.trials + self.earlier
+        """The targets of all the nested blocks."""
+        count = self.later + self.trials + self.earlier
+        return self._some_of(possible_targets(self.size, self.region), count)
+
+    def _some_of(self, places: Places, count: int) -> Places:
+        """The start of a Fisher–Yates shuffle."""
         moved: dict[int, int] = {}
-        drawn = []
-        for place, word in enumerate(self._stream(b"targets", min(count, side**2), "<u8").tolist()):
-            other = place + word % (side**2 - place)
+        drawn, words = [], self._stream(b"targets", min(count, len(places)), "<u8")
+        for place, word in enumerate(words.tolist()):
+            other = place + word % (len(places) - place)
             drawn.append(moved.get(other, other))
             moved[other] = moved.get(place, place)
-        y, x = np.divmod(drawn, side)
-        return np.asarray((y + 1) * self.size + x + 1, np.int64)
+        return places.take(drawn)
 
     @cached_property
     def _restored_after(self) -> NDArray[np.int32]:
@@ -139,7 +169,14 @@ class Mask:
         rank = self._stream(b"others", pixels, "<u4").astype(np.int64) * pixels + np.arange(pixels)
         rank[self._drawn] = np.arange(-len(self._drawn), 0)
         last = np.full(pixels, -1, np.int32)
-        last[rank <= np.partition(rank, deleted - 1)[deleted - 1]] = self.trials
+        if self.region is not None:
+            inside, share = possible_targets(self.size, self.region), self._most_trials()
+            last[inside[_least(rank[inside], share)]] = self.trials
+            rank[inside], deleted = (
+                np.iinfo(np.int64).max,
+                min(deleted - share, pixels - len(inside)),
+            )
+        last[_least(rank, deleted)] = self.trials
         last[self.targets] = np.arange(self.trials)
         return last.reshape(self.size, self.size)
 
@@ -149,6 +186,12 @@ class Mask:
             return np.zeros((self.size, self.size), np.uint8)
         noise = self._stream(b"noise", self.size**2, "u1") >> (8 - self.bits)
         return np.asarray(noise, np.uint8).reshape(self.size, self.size)
+
+
+def _least(ranks: NDArray[np.int64], count: int) -> NDArray[np.bool_]:
+    if not count:
+        return np.zeros(len(ranks), bool)
+    return np.asarray(ranks <= np.partition(ranks, count - 1)[count - 1])
 
 
 class RasterMask(Mask):
