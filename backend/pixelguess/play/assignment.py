@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import threading
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -9,7 +10,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select
+from cachetools import LRUCache, cached
+from sqlalchemy import ColumnElement, Double, Select, bindparam
 from sqlmodel import Session, col, func, select
 
 from pixelguess.database import bulk
@@ -37,27 +39,52 @@ _LAST_GUESS_AT = (
 
 
 def still_active(study: LoadedStudy) -> ColumnElement[bool]:
-    since = time.time() - 60 * study.protocol.abandon_minutes
+    return _active_within(study.protocol.abandon_minutes)
+
+
+def _active_within(minutes: float) -> ColumnElement[bool]:
+    since = bindparam(None, type_=Double, callable_=lambda: time.time() - 60 * minutes)
     recent = (col(Participant.seen_at) > since) | (func.coalesce(_LAST_GUESS_AT, 0) > since)
     return col(Participant.exit).is_(None) & recent
 
 
-def holds_place(study: LoadedStudy, kind: str) -> ColumnElement[bool]:
-    """Finished and not excluded, or still at work: until the end, the rules' verdict can change."""
-    ours = (col(Participant.study_id) == study.id) & (col(Participant.kind) == kind)
-    finished = (col(Participant.exit) == "finished") & ~EXCLUDED
-    at_work = still_active(study) & col(Participant.excluded_by_researcher).is_not(True)
-    return ours & (finished | at_work)
+class _Holders:
+    """Queries that count those who hold a place. Building one takes longer than running it.
+
+    A place is held by whoever has finished and is not excluded, or is still at work: until the end,
+    the rules' verdict can change.
+    """
+
+    def __init__(self, study_id: int, kind: str, abandon_minutes: float) -> None:
+        finished = (col(Participant.exit) == "finished") & ~EXCLUDED
+        kept = col(Participant.excluded_by_researcher).is_not(True)
+        everyone = Select[*tuple[Any, ...]](func.count()).select_from(Participant)
+        everyone = everyone.filter_by(study_id=study_id, kind=kind).outerjoin(Tally)
+        holders = everyone.where(finished | (_active_within(abandon_minutes) & kept))
+
+        def by(*columns: Any) -> Select[*tuple[Any, ...]]:
+            return holders.outerjoin(Block).add_columns(*columns).group_by(*columns)
+
+        self.newer = holders.where(col(Participant.id) > bindparam("than"))
+        self.by_cell = by(Block.cell_id)
+        self.by_place = by(Block.cell_id, Block.number).add_columns(func.max(Participant.id))
+        cells = select(Cell.id).filter_by(study_id=study_id, condition=bindparam("condition"))
+        panels = by(Block.cell_id, Block.seed).where(col(Block.cell_id).in_(cells))
+        self.short_panels = panels.having(func.count() < bindparam("size")).order_by(func.count())
 
 
-def _holders(study: LoadedStudy, kind: str, *columns: Any) -> Select[*tuple[Any, ...]]:
-    counted = Select[*tuple[Any, ...]](*columns, func.count()).select_from(Participant)
-    return counted.outerjoin(Tally).where(holds_place(study, kind)).group_by(*columns)
+@cached(
+    LRUCache(256),
+    key=lambda study, kind: (study.id, kind, study.protocol.abandon_minutes),
+    lock=threading.Lock(),
+)
+def _holders(study: LoadedStudy, kind: str) -> _Holders:
+    return _Holders(study.id, kind, study.protocol.abandon_minutes)
 
 
 def usable_blocks(session: Session, study: LoadedStudy, kind: str) -> Counter[int]:
-    by_cell = session.connection().execute(_holders(study, kind, Block.cell_id).join(Block))
-    return Counter({row[0]: row[1] for row in by_cell})
+    by_cell = session.connection().execute(_holders(study, kind).by_cell)
+    return Counter({cell: count for count, cell in by_cell if cell})
 
 
 class Census:
@@ -68,16 +95,14 @@ class Census:
     """
 
     def __init__(self, session: Session, study: LoadedStudy, kind: str) -> None:
-        execute = session.connection().execute
         self._taken_at, self.arrivals = time.monotonic(), 0
-        newest = select(func.max(Participant.id)).filter_by(study_id=study.id)
-        self.last_id: int = session.scalar(newest) or 0
-        holders = _holders(study, kind).where(col(Participant.id) <= self.last_id)
-        self.holders: int = session.scalar(holders)
-        rows = execute(_holders(study, kind, Block.cell_id, Block.number).join(Block)).all()
-        cells, numbers, times = zip(*rows, strict=True) if rows else ((), (), ())
-        self.balance = Balance(study)
-        self.balance.count(cells, numbers, np.array(times, np.int64))
+        found = session.connection().execute(_holders(study, kind).by_place)
+        # Whoever has no blocks yet is in one row, of cell and number 0.
+        rows = np.array([[value or 0 for value in row] for row in found], np.int64).reshape(-1, 4)
+        times, cells, numbers, ids = rows.T
+        self.holders, self.last_id = int(times[numbers <= 1].sum()), int(ids.max(initial=0))
+        self.balance, given = Balance(study), numbers > 0
+        self.balance.count(cells[given].tolist(), numbers[given].tolist(), times[given])
 
     @property
     def rows(self) -> int:
@@ -111,8 +136,8 @@ def free_places(session: Session, study: LoadedStudy) -> float:
         return math.inf
     census = _standing(study, "person")
     counted, last_id = (census.holders, census.last_id) if census else (0, 0)
-    newer = _holders(study, "person").where(col(Participant.id) > last_id)
-    return study.protocol.max_participants - counted - int(session.scalar(newer))
+    newer: int = session.connection().scalar(_holders(study, "person").newer, {"than": last_id})
+    return study.protocol.max_participants - counted - newer
 
 
 def assign(
@@ -143,10 +168,8 @@ def _free_seats(session: Session, study: LoadedStudy, kind: str) -> Seats:
     seats: Seats = {}
     for condition in study.protocol.conditions:
         if (size := condition.panel) > 1:
-            cells = select(Cell.id).filter_by(study_id=study.id, condition=condition.name)
-            panels = _holders(study, kind, Block.cell_id, Block.seed).join(Block)
-            panels = panels.where(col(Block.cell_id).in_(cells)).having(func.count() < size)
-            for cell, seed, members in session.connection().execute(panels.order_by(func.count())):
+            query, wanted = _holders(study, kind).short_panels, {"condition": condition.name}
+            for members, cell, seed in session.connection().execute(query, wanted | {"size": size}):
                 seats.setdefault(cell, []).extend([seed] * (size - members))
     return seats
 
