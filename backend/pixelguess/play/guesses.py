@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
-from sqlalchemy import Connection, Engine, text
+from sqlalchemy import Engine, text
 
-from pixelguess.database.engine import json_rows, looked_up, then_by_index
+from pixelguess.database.engine import is_sqlite, json_rows, then_by_index
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.fields import LARGEST_INTEGER
 from pixelguess.games.moves import WHOLE_STAKE
@@ -112,10 +112,12 @@ WHERE CASE
   ELSE (SELECT TRUE FROM participant WHERE id = new.participant_id)
 END
 ON CONFLICT DO NOTHING
-RETURNING participant_id, trial, attempt, level, stakes
-"""
-_TRIED = """
-SELECT guess.participant_id, guess.level FROM {rows} AS new {guesses} ORDER BY guess.attempt
+RETURNING participant_id, trial, attempt, level, stakes,
+  CASE WHEN attempt > 1 AND NOT ends_trial THEN (
+    SELECT {joined}(CAST(64 * earlier.attempt + earlier.level AS text), ' ') FROM guess AS earlier
+    WHERE earlier.participant_id = guess.participant_id AND earlier.trial = guess.trial
+      AND earlier.attempt < guess.attempt)
+  END
 """
 _FINISH = text("UPDATE participant SET exit = 'finished', ended_at = :now WHERE id = :id")
 
@@ -124,14 +126,15 @@ class GuessStore:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine.execution_options(prepare=True)
         self._touch = then_by_index(engine, TOUCH)
-        rows = json_rows(engine, _COLUMNS)
-        self._insert = text(_INSERT.format(columns=", ".join(_COLUMNS), rows=rows))
-        trials = json_rows(engine, {"participant_id": "integer", "trial": "integer"})
-        its = "guess.participant_id = new.participant_id AND guess.trial = new.trial"
-        self._tried = text(_TRIED.format(rows=trials, guesses=looked_up(engine, "guess", its)))
+        rows, joined = (
+            json_rows(engine, _COLUMNS),
+            "group_concat" if is_sqlite(engine) else "string_agg",
+        )
+        self._insert = text(_INSERT.format(columns=", ".join(_COLUMNS), rows=rows, joined=joined))
 
     def __call__(self, batch: list[Judged]) -> list[list[int] | None]:
         """Commit a batch. Each guess stored now gets its trial's levels so far, others None."""
+        rows = to_json([_row(item) for item in batch]).decode()
         with (
             COMMITS.time(),
             self._engine.connect() as connection,
@@ -140,31 +143,23 @@ class GuessStore:
             for study in sorted({item.run.study.id for item in batch}):
                 connection.execute(self._touch, {"id": study})
             now = time.time()
-            rows = to_json([_row(item) for item in batch]).decode()
-            stored = set(connection.execute(self._insert, {"rows": rows, "now": now}).all())
-            fresh = [item for item in batch if item.key in stored]
-            for item in fresh:
-                if item.ends_trial and item.trial.number == item.run.length:
+            inserted = connection.execute(self._insert, {"rows": rows, "now": now}).all()
+            stored = {row[:-1]: row[-1] for row in inserted}
+            for item in batch:
+                if item.ends_trial and item.trial.number == item.run.length and item.key in stored:
                     connection.execute(_FINISH, {"id": item.run.participant, "now": now})
-            tried = self._levels_tried(connection, fresh)
-            if not fresh:
+            if not stored:
                 transaction.rollback()
         GUESSES.inc(len(stored))
         return [
-            tried.get(item.run.participant, [item.guess.level]) if item.key in stored else None
+            [*_levels(stored[item.key]), item.guess.level] if item.key in stored else None
             for item in batch
         ]
 
-    def _levels_tried(self, connection: Connection, fresh: list[Judged]) -> dict[int, list[int]]:
-        going_on = {
-            item.key[:2] for item in fresh if item.guess.attempt > 1 and not item.ends_trial
-        }
-        tried: dict[int, list[int]] = {}
-        if going_on:
-            rows = to_json([{"participant_id": id, "trial": trial} for id, trial in going_on])
-            for participant, level in connection.execute(self._tried, {"rows": rows.decode()}):
-                tried.setdefault(participant, []).append(level)
-        return tried
+
+def _levels(earlier: str | None) -> list[int]:
+    """Each comes as 64 × attempt + level, because SQL joins them in no certain order."""
+    return [both % 64 for both in sorted(map(int, earlier.split()))] if earlier else []
 
 
 def _row(item: Judged) -> dict[str, object]:

@@ -71,6 +71,7 @@ class Run:
         self.length = study.protocol.trials
         self.plan, self.catch_first = plan, catch_first
         self._per_block = study.protocol.trials_per_block
+        self._latest: Trial | None = None
 
     @cached_property
     def blocks(self) -> list[RunBlock]:
@@ -120,6 +121,12 @@ class Run:
         return block, (number - 1 - caught) % self._per_block
 
     def trial(self, number: int) -> Trial:
+        """The latest is kept, since each guess at it asks again."""
+        if (latest := self._latest) is None or latest.number != number:
+            latest = self._latest = self._trial(number)
+        return latest
+
+    def _trial(self, number: int) -> Trial:
         block, index = self.locate(number)
         cell = block.cell
         if index is None:
