@@ -1,13 +1,13 @@
 import os
 import time
-from concurrent.futures import BrokenExecutor
 from unittest.mock import Mock
 
 import psutil
 import pytest
 
+from pixelguess.processes import Crashed
 from pixelguess.settings import Settings
-from pixelguess.worker.child import Child
+from pixelguess.worker.child import JobChild
 
 pytestmark = pytest.mark.slow
 
@@ -27,18 +27,18 @@ def hang(engine, id, progress):
 
 @pytest.fixture
 def child(tmp_path):
-    child = Child(Settings(data_dir=tmp_path, database_url=None))
+    child = JobChild(Settings(data_dir=tmp_path, database_url=None))
     yield child
-    child.close_if_idle(0)
+    child.close()
 
 
 def test_one_lowly_process_serves_a_run_of_jobs_and_is_replaced_if_it_crashes(child):
     pid, _ = child.compute(about_itself, 1, Mock())
     assert child.compute(about_itself, 2, Mock()) == (pid, 19)
-    with pytest.raises(BrokenExecutor):
+    with pytest.raises(Crashed):
         child.compute(crash, 3, Mock())
     heir, _ = child.compute(about_itself, 4, Mock())
-    child.close_if_idle(0)
+    child.close()
     assert not any(map(psutil.pid_exists, (pid, heir)))
 
 

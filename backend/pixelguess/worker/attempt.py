@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from sqlmodel import col, select, update
 from pixelguess.database import jobs
 from pixelguess.database.engine import transaction
 from pixelguess.errors import Invalid
+from pixelguess.processes import Crashed
 from pixelguess.worker.kinds import Computation, Kind
 
 FIRST_WAIT, LONGEST_WAIT = 2, 60
@@ -112,7 +112,7 @@ class Attempt:
 
 def _apology(error: Exception) -> str:
     cause = f"{type(error).__name__}: {error}".splitlines()[0][:300]
-    if isinstance(error, BrokenExecutor):
+    if isinstance(error, Crashed):
         cause = "its process died, perhaps for want of memory"
     return (
         f"This is a fault in pixelguess or its server, not in your input ({cause}). "

@@ -24,7 +24,7 @@ from pixelguess.database.engine import database_url, transaction
 from pixelguess.errors import Forbidden
 from pixelguess.settings import Settings
 from pixelguess.worker.attempt import Attempt
-from pixelguess.worker.child import Child
+from pixelguess.worker.child import JobChild
 from pixelguess.worker.kinds import KINDS, Kind
 
 SWEEP_SECONDS, LONG_JOBS_SECONDS = 0.1, 0.5
@@ -44,7 +44,7 @@ class JobQueue:
     """DBOS keeps each job in it once, and gives it to one of all the workers."""
 
     def __init__(self, kind: Kind, settings: Settings, engine: Engine, stop: threading.Event):
-        self.kind, self.child, self._engine = kind, Child(settings), engine
+        self.kind, self.child, self._engine = kind, JobChild(settings), engine
         self.name, self.at_once = f"{kind.name} jobs", BRIEF_AT_ONCE if kind.brief else 1
         self._recent: TTLCache[int, None] = TTLCache(10_000, PAUSE)
         self._next_sweep = 0.0
@@ -59,7 +59,6 @@ class JobQueue:
         if time.monotonic() < self._next_sweep:
             return
         self._next_sweep = time.monotonic() + (0 if self.kind.brief else LONG_JOBS_SECONDS)
-        self.child.close_if_idle()
         with transaction(self._engine) as session:
             due = [id for id in self.kind.due(session) if id not in self._recent]
         if due:
@@ -113,7 +112,7 @@ def work(settings: Settings, engine: Engine, stop: threading.Event, heartbeat: P
     finally:
         DBOS.destroy(workflow_completion_timeout_sec=2)  # time to hand running jobs back
         for queue in queues:
-            queue.child.close_if_idle(0)
+            queue.child.close()
 
 
 def _launch(settings: Settings, queues: list[JobQueue]) -> None:

@@ -1,0 +1,30 @@
+"""Long writes, made in short steps between which the guesses get their turn."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Engine
+from sqlmodel import Session
+
+from pixelguess.database.engine import transaction
+
+# SQLite has no queue for its lock: a writer that finds it taken sleeps for up to as long as it
+# has waited, and tries again. A pause of twice the step is therefore never slept through.
+PAUSE_PER_STEP, LONGEST_PAUSE = 2, 0.25
+_one_at_a_time = threading.Lock()
+_pause_ends = 0.0
+
+
+@contextmanager
+def paced(engine: Engine) -> Iterator[Session]:
+    """A transaction for one step, of a few milliseconds. It waits out the last step's pause."""
+    global _pause_ends
+    with _one_at_a_time:
+        time.sleep(max(_pause_ends - time.monotonic(), 0))
+        began = time.monotonic()
+        with transaction(engine) as session:
+            yield session
+        ended = time.monotonic()
+        _pause_ends = ended + min(PAUSE_PER_STEP * (ended - began), LONGEST_PAUSE)
