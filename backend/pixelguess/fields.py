@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 LARGEST_INTEGER = 2**31 - 1
+LONGEST_LINE = 200
 PATTERN_MEANINGS: dict[str, str] = {}
 
 
@@ -18,7 +19,7 @@ Line = Annotated[
     str,
     StringConstraints(
         strip_whitespace=True,
-        max_length=200,
+        max_length=LONGEST_LINE,
         pattern=shaped(r"^[^\x00-\x1f]*$", "one line of text"),
     ),
 ]

@@ -50,7 +50,7 @@ class Child:
         self._niceness, self._idle_seconds = niceness, idle_seconds
         self._process: BaseProcess | None = None
         self._timer: threading.Timer | None = None
-        self._busy, self._tasks = threading.Lock(), 0
+        self._busy, self._tasks, self._next_look = threading.Lock(), 0, 0.0
 
     def do(self, task: Task[T], answer: Callable[..., Any], watch: Callable[[], object]) -> T:
         """Run `task(ask)` in the child, where `ask(...)` gives what `answer(...)` does here.
@@ -104,7 +104,7 @@ class Child:
         process = spawn.Process(target=_serve, args=(theirs, self._niceness), daemon=True)
         with theirs:
             process.start()
-        self._process, self._tasks, self._next_look = process, 0, 0.0
+        self._process, self._tasks = process, 0
 
     def _rest(self) -> None:
         self._tasks += 1

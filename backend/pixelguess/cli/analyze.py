@@ -16,6 +16,7 @@ from pixelguess.cli.options import (
     Linear,
     Size,
     Square,
+    Stretch,
     parse_crop,
     pictures_in,
     printable,
@@ -49,6 +50,7 @@ def analyze(
     ] = "all",
     crop: Square = None,
     linear: Linear = False,
+    stretch: Stretch = True,
     as_json: Json = False,
 ) -> None:
     """Bound pictures' erasure entropy with the machine predictors, in bits per pixel.
@@ -63,7 +65,7 @@ def analyze(
 
     def work(path: Path) -> list[Row]:
         # Bins halve exactly, so the deepest picture holds all the shallower ones.
-        deepest = prepare(path, size, max(depths), square, linear)
+        deepest = prepare(path, size, max(depths), square, linear, stretch)
         rows: list[Row] = []
         for depth in depths:
             levels = (deepest >> (max(depths) - depth)).astype(deepest.dtype)

@@ -17,6 +17,7 @@ Square = Annotated[
     typer.Option(metavar="LEFT,TOP,SIDE", help="The square to use, if not the centred one."),
 ]
 Linear = Annotated[bool, typer.Option("--linear", help="The values are proportional to light.")]
+Stretch = Annotated[bool, typer.Option(help="Stretch the greys to the full range.")]
 Json = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 
 

@@ -3,13 +3,14 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pixelguess.cli.batch import each_file
-from pixelguess.cli.options import Files, Json, Linear, Size, Square, parse_crop
+from pixelguess.cli.options import Files, Json, Linear, Size, Square, Stretch, parse_crop
 
 if TYPE_CHECKING:
     from pixelguess.pictures.preparing import Prepared
@@ -22,6 +23,7 @@ def prepare(
     bits: Annotated[int, typer.Option(min=1, max=8, help="Bits per pixel.")] = 4,
     crop: Square = None,
     linear: Linear = False,
+    stretch: Stretch = True,
     as_json: Json = False,
 ) -> None:
     """Reduce pictures to a square of a few grey levels, saved as PNG. No file is overwritten."""
@@ -38,7 +40,10 @@ def prepare(
     if not files:
         raise typer.BadParameter("no pictures were found there")
     reports: list[dict[str, object]] = []
-    for file, outcome in each_file(files, lambda f: prepare_picture(f, size, bits, square, linear)):
+    work = partial(
+        prepare_picture, size=size, bits=bits, crop=square, linear=linear, stretch=stretch
+    )
+    for file, outcome in each_file(files, work):
         if isinstance(outcome, ValueError):
             reports.append({"file": str(file), "error": str(outcome)})
             print(outcome, file=sys.stderr)

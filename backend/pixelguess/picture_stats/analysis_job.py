@@ -56,9 +56,8 @@ class _Originals:
     def _read(self, id: int) -> Named:
         with transaction(self._engine) as session:
             picture = session.get_one(Picture, id)
-            if picture.original_digest is None:
-                Image.fromarray(library.greys_of(picture)).save(png := io.BytesIO(), "PNG")
-                return picture.name, png.getvalue()
-            content = library.original_of(session, picture)
-        made = picture.preparation
+        if not library.shows_original(picture):
+            Image.fromarray(library.greys_of(picture)).save(png := io.BytesIO(), "PNG")
+            return picture.name, png.getvalue()
+        content, made = b"".join(library.original_of(self._engine, picture)), picture.preparation
         return picture.name, Upload(content, made["linear"], made["crop"])

@@ -96,8 +96,9 @@ def get_measures(
     )
 
 
-def _hiddenness(condition: Condition) -> tuple[bool, bool, float]:
-    return condition.board != "deleted", condition.viewing.follows_target, condition.deleted
+def _hiddenness(condition: Condition) -> tuple[bool, bool, bool, float]:
+    in_region, other_board = condition.targets == "region", condition.board != "deleted"
+    return in_region, other_board, condition.viewing.follows_target, condition.deleted
 
 
 def study_overviews(
@@ -110,7 +111,9 @@ def study_overviews(
 def _played_measures(design: Protocol, results: Results) -> dict[int, list[Measure]]:
     who, named = "simulated" if results.simulated else "people", labels(design.conditions)
     played: dict[int, list[Measure]] = defaultdict(list)
-    for cell in results.cells:
+    # The machines' measures are of the whole picture, so a region's bound is not set beside them.
+    whole = {each.name for each in design.conditions if each.targets == "all"}
+    for cell in (each for each in results.cells if each.condition in whole):
         played[cell.picture] += overview.of_cell(cell, f"{who}, {named[cell.condition]}")
     for rate in results.entropy_rate.pictures if results.entropy_rate else []:
         played[rate.picture].append(overview.of_sweep(rate, who))

@@ -70,16 +70,16 @@ def usable_pictures(session: Session, account: Account, *where: Any) -> list[Pic
 
 
 def measured_size(picture: Picture) -> str:
-    """Of its crop in the original, or of its grid if it was generated."""
-    side = crop[2] if (crop := picture.preparation["crop"]) else picture.size
+    """Of its crop in the original, or of its grid if it was generated or transformed."""
+    side = picture.preparation["crop"][2] if library.shows_original(picture) else picture.size
     return f"{side}×{side}"
 
 
 def add_set(session: Session, account: Account, new: NewAnalysis) -> Analysis:
     distinct: dict[object, Picture] = {}
     for picture in _chosen(session, account, new.pictures):
-        crop = library.Preparation(**picture.preparation).crop
-        distinct.setdefault((picture.original_digest or picture.id, crop), picture)
+        crop = picture.original_digest, library.preparation_of(picture).crop
+        distinct.setdefault(crop if library.shows_original(picture) else picture.id, picture)
     first, *others = pictures = list(distinct.values())
     title = f"{first.name} and {len(others):,} more" if others else first.name
     return _add(session, account, "set" if others else "picture", title, new, pictures)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from numbers import Integral
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from PIL import Image
 
 from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, DecodedPicture
 from pixelguess.pictures.decoding.sources import Source, naming_errors, read
-from pixelguess.science.stimuli.levels import check_bits, greys, quantise, stretched
+from pixelguess.science.stimuli.levels import check_bits, cut, greys, quantise, stretched
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -26,12 +27,15 @@ __all__ = [
     "prepare",
     "prepare_picture",
     "to_png",
+    "uniform_share",
+    "with_uniform_note",
 ]
 
 Crop = tuple[int, int, int]
 
 SIZES = range(32, 513)
 MUCH_UNIFORM = 1 / 3
+_UNIFORM = "of the picture is uniform, which makes it easy to guess. Consider another crop."
 
 # Skipping by a list of what is no picture, rather than of what is, loses none for its name.
 _NO_PICTURE = re.compile(
@@ -61,7 +65,12 @@ class Prepared:
 
 
 def prepare(
-    source: Source, size: int = 128, bits: int = 4, crop: Crop | None = None, linear: bool = False
+    source: Source,
+    size: int = 128,
+    bits: int = 4,
+    crop: Crop | None = None,
+    linear: bool = False,
+    stretch: bool = True,
 ) -> NDArray[np.uint8]:
     """Turn a picture into size × size grey levels.
 
@@ -71,10 +80,11 @@ def prepare(
     `crop` (left, top, side), reduced by area averaging, stretched to full range and cut into
     2^bits levels, as in Kersten (1987) for the defaults. `linear` marks samples that are
     proportional to light; they are scaled so that the brightest is white, and sRGB-encoded.
+    With `stretch=False` nothing is stretched or scaled: the levels divide black to white.
 
     `size` is 32 to 512 and `bits` 1 to 8. A ValueError names the file and the cause of a refusal.
     """
-    return prepare_picture(source, size, bits, crop, linear).levels
+    return prepare_picture(source, size, bits, crop, linear, stretch=stretch).levels
 
 
 def prepare_picture(
@@ -84,20 +94,25 @@ def prepare_picture(
     crop: Crop | None = None,
     linear: bool = False,
     name: str | None = None,
+    stretch: bool = True,
 ) -> Prepared:
     """Like `prepare`, with what a researcher should know. `name` appears only in errors."""
     check_settings(size, bits, crop)
     with naming_errors(source, name):
-        picture = read(source, linear)
+        picture = read(source, linear) if stretch else read(source, linear).unscaled()
         if picture.signed and picture.space:
             raise ValueError("the picture has negative values, which cannot be amounts of light")
         height, width = picture.upright.shape[:2]
         left, top, side = _square(width, height, size, crop)
         grey = picture.average((left, top, left + side, top + side), size, size)
-        levels = quantise(grey, bits)
-    uniform = _uniform_share(quantise(grey, 4))
-    notes = _notes(picture, uniform)
-    return Prepared(levels, bits, width, height, (left, top, side), uniform, notes, stretched(grey))
+        to_levels = quantise if stretch else cut
+        levels = to_levels(grey, bits)
+        if levels.min() == levels.max():
+            raise ValueError("the picture is flat: unstretched, every pixel has the same level")
+    uniform = uniform_share(levels if bits == 4 else to_levels(grey, 4))
+    notes = with_uniform_note(_notes(picture), uniform)
+    fine = stretched(grey) if stretch else np.rint(65535 * grey.clip(0, 1)).astype(np.uint16)
+    return Prepared(levels, bits, width, height, (left, top, side), uniform, notes, fine)
 
 
 def check_settings(size: int, bits: int, crop: Crop | None) -> None:
@@ -155,19 +170,24 @@ def _square(width: int, height: int, size: int, crop: Crop | None) -> Crop:
     return left, top, side
 
 
-def _uniform_share(levels: NDArray[np.uint8]) -> float:
-    last = len(levels) - 4
-    shifted = [levels[y : y + last, x : x + last].ravel() for y in range(5) for x in range(5)]
-    return float((np.ptp(shifted, axis=0) == 0).mean())
+def uniform_share(levels: NDArray[np.integer]) -> float:
+    """A patch is uniform if all its rows are, and its first column is."""
+    across, down = levels[:, 1:] == levels[:, :-1], levels[1:, :-4] == levels[:-1, :-4]
+    return float((_all_of(5, _all_of(4, across.T).T) & _all_of(4, down)).mean())
 
 
-def _notes(picture: DecodedPicture, uniform: float) -> list[str]:
+def _all_of(count: int, holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where it holds in `count` rows running."""
+    return reduce(np.logical_and, (holds[n : len(holds) + n + 1 - count] for n in range(count)))
+
+
+def with_uniform_note(notes: list[str], share: float) -> list[str]:
+    others = [note for note in notes if not note.endswith(_UNIFORM)]
+    return [f"About {share:.0%} {_UNIFORM}", *others] if share >= MUCH_UNIFORM else others
+
+
+def _notes(picture: DecodedPicture) -> list[str]:
     notes = []
-    if uniform >= MUCH_UNIFORM:
-        notes.append(
-            f"About {uniform:.0%} of the picture is uniform, which makes it easy to guess. "
-            "Consider another crop."
-        )
     if picture.frames > 1:
         notes.append(f"The first of {picture.frames} frames was used.")
     if picture.transparent:

@@ -21,7 +21,7 @@ def create(session: Session, owner: Account) -> None:
     ):
         credit = library.Credit(name=row["title"], source=row["author"], licence=row["licence"])
         content = (folder / row["file"]).read_bytes()
-        pictures.append(library.add(session, owner, content, library.Recipe(), credit))
+        pictures.append(library.add_own(session, owner, content, credit))
     pictures.append(library.add_fractal(session, owner, library.FractalRecipe()))
     protocol = Protocol(
         slug=SLUG,

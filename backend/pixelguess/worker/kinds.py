@@ -10,10 +10,11 @@ from sqlalchemy import Engine
 from sqlmodel import Session
 
 from pixelguess.database import jobs
-from pixelguess.database.tables import Analysis, Job, Measurement, Refresh, Rehearsal
+from pixelguess.database.tables import Analysis, Job, LooseFile, Measurement, Refresh, Rehearsal
 from pixelguess.picture_stats import stored_analyses, stored_measures
 from pixelguess.picture_stats.analysis_job import analyse
 from pixelguess.picture_stats.sets import Progress
+from pixelguess.pictures import originals
 from pixelguess.planning import rehearsals
 from pixelguess.results.refresh import refresh
 from pixelguess.results.stored import stale_studies
@@ -71,5 +72,11 @@ KINDS = (
         due=partial(jobs.due, table=Rehearsal),
         run=lambda engine, id, runner: rehearsals.play(engine, id, runner.report),
         tries=5,
+    ),
+    Kind(
+        LooseFile,
+        due=partial(jobs.due, table=LooseFile),
+        run=lambda engine, id, runner: originals.wipe(engine, id, runner.report),
+        tries=math.inf,
     ),
 )

@@ -2,10 +2,10 @@
 
 from pixelguess.database.tables.accounts import Account, Credential
 from pixelguess.database.tables.derived import BlockColumn, Measurement, Refresh, Result, Tally
-from pixelguess.database.tables.jobs import AnalysedPicture, Analysis, Job, Rehearsal
+from pixelguess.database.tables.jobs import AnalysedPicture, Analysis, Job, LooseFile, Rehearsal
 from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.payments import Batch, Payment
-from pixelguess.database.tables.pictures import Original, Picture
+from pixelguess.database.tables.pictures import FilePart, Original, Picture
 from pixelguess.database.tables.runs import Block, ExitCount, Guess, Participant, Recruit, Withdrawn
 from pixelguess.database.tables.studies import Cell, Edition, FrozenPicture, Member, Study
 
@@ -21,9 +21,11 @@ __all__ = [
     "Edition",
     "Event",
     "ExitCount",
+    "FilePart",
     "FrozenPicture",
     "Guess",
     "Job",
+    "LooseFile",
     "Measurement",
     "Member",
     "Original",

@@ -47,6 +47,13 @@ class Rehearsal(Job, table=True):
     players: list[int] = Field(sa_type=JSON)
 
 
+class LooseFile(Job, table=True):
+    """Parts that belong to no original, yet or any more. Every file's id is given out here."""
+
+    __table_args__ = FRESH_IDS
+    id: int = own_id()
+
+
 class Analysis(Job, table=True):
     """Scene statistics and spatial entropy of the originals of one picture, a set or a pair."""
 

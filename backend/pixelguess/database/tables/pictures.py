@@ -9,6 +9,7 @@ from pixelguess.database.tables.columns import (
     FRESH_IDS,
     no_tags,
     now,
+    or_zero,
     own_id,
 )
 
@@ -38,4 +39,12 @@ class Original(SQLModel, table=True):
     """An upload as it came. It may hold a location, so no route ever sends it."""
 
     digest: str = Field(primary_key=True)
+    file_id: int = or_zero()
+
+
+class FilePart(SQLModel, table=True):
+    """A piece of an `Original`, or of a `LooseFile`."""
+
+    file_id: int = Field(primary_key=True)
+    number: int = Field(primary_key=True)
     content: bytes

@@ -21,10 +21,10 @@ def from_array(values: object) -> DecodedPicture:
     white = 1 if samples.dtype == bool else max(full_scale(samples), 1)
     samples = samples.astype(_plain_type(samples), copy=False)
     if samples.shape[2] in (1, 3):
-        return DecodedPicture(samples, white)
+        return DecodedPicture(samples, white, guessed_white=True)
     if samples.dtype.kind == "f" and samples[..., -1].max() > 1:
         samples = np.dstack([samples[..., :-1], samples[..., -1] / white])
-    return DecodedPicture(samples, white, alpha="straight")
+    return DecodedPicture(samples, white, alpha="straight", guessed_white=True)
 
 
 def from_pillow(image: Image.Image) -> DecodedPicture:

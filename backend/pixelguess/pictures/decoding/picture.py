@@ -25,6 +25,7 @@ _TURNS = {
     8: (1, -1, True),
 }
 _NOISE = 0.01  # Of the brightest sample: how far noise or resampling may take black below 0.
+_ROUNDING = 1e-6
 _STRIP_PIXELS = 1 << 16  # Small enough for a strip to stay in the processor's cache.
 _STRIP_ROWS = 16  # More would mostly multiply by weights of zero.
 
@@ -36,7 +37,7 @@ class DecodedPicture:
     `samples` is (rows, columns, channels) as stored, with any `alpha` last, and `white` is their
     full scale. `space` says what colours they stand for; None is sRGB. `frames` counts the file's
     frames or pages, and `orientation` is its EXIF tag. `stated_white` is the file's own full
-    scale, if `narrowed` has replaced it.
+    scale, if `narrowed` has replaced it. An array states none, and has a `guessed_white`.
     """
 
     samples: Samples
@@ -46,6 +47,7 @@ class DecodedPicture:
     orientation: int = 1
     frames: int = 1
     stated_white: float | None = None
+    guessed_white: bool = False
 
     @property
     def upright(self) -> Samples:
@@ -95,6 +97,20 @@ class DecodedPicture:
         """8-bit greys that were spread over the file's range are truly dark if they seem so."""
         codes = self.samples[::7, :, : self.channels] * (255 / self.white)
         return bool(codes.max() > 0.5 and np.abs(codes - np.rint(codes)).max() < 1e-3)
+
+    def unscaled(self) -> "DecodedPicture":
+        """With a white that does not depend on the brightest sample."""
+        white = 1 if self.samples.dtype.kind == "f" else self.white
+        if self.guessed_white and white > 255:
+            white = np.iinfo(self.samples.dtype).max
+        low, high = self.extremes
+        if low < -_ROUNDING or high > white + _ROUNDING:
+            raise Unreadable(
+                f"without stretching, values must lie between 0 (black) and {white} (white), "
+                f"but they run from {low:g} to {high:g}"
+            )
+        curves = isinstance(self.space, Curves) and replace(self.space, unbounded=False)
+        return replace(self, white=white, space=curves or self.space)
 
     def cropped(self, left: int, top: int, side: int) -> "DecodedPicture":
         square = self.upright[top : top + side, left : left + side]

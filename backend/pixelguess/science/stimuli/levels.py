@@ -18,8 +18,12 @@ def quantise(values: ArrayLike, bits: int) -> NDArray[np.uint8]:
     low, high = values.min(), values.max()
     if high - low <= 1e-12 * max(abs(low), abs(high)):
         raise ValueError("the picture is flat: every pixel has the same grey")
-    bins = np.floor(2**bits * ((values - low) / (high - low)) + 1e-9)
-    return np.asarray(np.minimum(bins, 2**bits - 1), np.uint8)
+    return cut((values - low) / (high - low), bits)
+
+
+def cut(fractions: NDArray[np.floating], bits: int) -> NDArray[np.uint8]:
+    """Cut the range from 0 (black) to 1 (white) into 2^bits equal bins, stretching nothing."""
+    return np.asarray(np.floor(2**bits * fractions + 1e-9).clip(0, 2**bits - 1), np.uint8)
 
 
 def stretched(values: NDArray[np.floating]) -> NDArray[np.uint16]:
