@@ -132,7 +132,7 @@ class Population:
         return cell_result(
             StudyCell.of(0, self.picture, Condition(panel=panel), trials=100),
             TrialTable.joined(blocks),
-        )
+        )[0]
 
     def study(self, **design):
         protocol = Protocol(slug="simulated", title="Simulated", pictures=[1], **design)

@@ -4,7 +4,7 @@ import numpy as np
 
 from pixelguess.games import Board, Move
 from pixelguess.games.moves import COST
-from pixelguess.science.bounds.assisted import assisted, pixel_scores
+from pixelguess.science.bounds.assisted import assisted
 from pixelguess.science.bounds.jackknife import Sampling
 from pixelguess.science.bounds.precision import least_precise
 from pixelguess.science.bounds.shannon import Histograms
@@ -31,7 +31,7 @@ def pilot_variance(board: Board, move: Move) -> float:
             targets.append(place)
     pixel = np.repeat(np.arange(len(targets)), members)
     sampling = Sampling(np.zeros_like(pixel), pixel)
-    scores = pixel_scores(board.levels, board.bits)[np.take(targets, pixel)]
+    scores = board.pixel_scores()[np.take(targets, pixel)]
     estimate = assisted(Histograms.of(numbers, sampling, board.bits).upper, sampling, scores)
     estimate = least_precise(estimate, np.frombuffer(costs, COST), sampling)
     return estimate.pixels * estimate.variance_over_pixels

@@ -144,7 +144,8 @@ def _spread_out(cells: list[StudyCell]) -> list[StudyCell]:
 
 def _what_is_played(cell: StudyCell) -> tuple[object, ...]:
     board, game = cell.board, cell.condition.model_dump_json(exclude={"name"})
-    return hash(board.levels.tobytes()), board.bits, board.viewing, game
+    region = board.region is None or hash(board.region.tobytes())
+    return hash(board.levels.tobytes()), board.bits, board.viewing, region, game
 
 
 @cached(LRUCache(4096), _what_is_played, threading.Lock())

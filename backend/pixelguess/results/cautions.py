@@ -15,7 +15,8 @@ LARGE_SHARE = 0.1
 
 def cautions(results: Summary) -> list[str]:
     order = [ORDER] * results.order_confounded
-    return order + _much_finished(results.conditions) + _spared(results.spared_participants)
+    about = [f"In “{each.condition}”, {each.about}." for each in results.conditions if each.about]
+    return order + about + _much_finished(results.conditions) + _spared(results.spared_participants)
 
 
 def _spared(count: int) -> list[str]:

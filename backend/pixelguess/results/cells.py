@@ -1,28 +1,28 @@
 """One cell's results, from its rows of the trial table."""
 
 import threading
-from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache, cached
 
-from pixelguess.games import Board
+from pixelguess.games.board import Grid
+from pixelguess.results import sums
 from pixelguess.results.panels import panel_result
 from pixelguess.results.predictions import KNOWN, cost_to, guesses_by
 from pixelguess.results.result_schema import CellResult, MachineResult, WithExcluded
 from pixelguess.results.trial_table import LeftOut, TrialTable
-from pixelguess.science.bounds.assisted import Scores, assisted, pixel_scores
-from pixelguess.science.bounds.jackknife import Sampling
+from pixelguess.science.bounds.assisted import Scores, assisted
+from pixelguess.science.bounds.jackknife import Jackknife, Sampling
 from pixelguess.science.bounds.precision import Variance, least_precise
 from pixelguess.science.bounds.shannon import Histograms, cross_entropy, redundancy, refutes
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.science.predictors.view import Predictor
 from pixelguess.studies.edition import StudyCell
-from pixelguess.studies.study_pictures import StudyPicture
 
 CACHED_SCORE_BYTES = 2**27
 
@@ -39,7 +39,8 @@ class Sample:
         return self if chosen.all() else Sample(self.table.where(chosen), self.bits)
 
 
-def cell_result(cell: StudyCell, table: TrialTable) -> CellResult:
+def cell_result(cell: StudyCell, table: TrialTable) -> tuple[CellResult, sums.CellSums | None]:
+    """With the sums that its groups need, once it has a trial."""
     bits, reason = cell.picture.bits, table["left_out"]
     fields: dict[str, Any] = {
         "picture": cell.picture.id,
@@ -48,16 +49,28 @@ def cell_result(cell: StudyCell, table: TrialTable) -> CellResult:
         "bits": bits,
         "unfinished_trials": np.count_nonzero((reason == LeftOut.WAITING) & ~table["excluded"]),
         "histogram": [0] * 2**bits,
-        **_picture_measures(cell.picture),
+        **_picture_measures(cell.picture.shared or cell.picture),
     }
     if scored := table.where(reason <= LeftOut.EXCLUDED):
         everyone = Sample(scored, bits)
         fields["with_excluded"] = _with_excluded(everyone)
         if scored.counts.any():
-            counted = everyone.where(scored.counts)
-            fields |= _people(cell, counted) | _machines(counted)
-            fields["panel"] = panel_result(counted.table, cell.condition.panel, bits)
-    return _with_redundancy(CellResult.model_validate(fields), cell.move.leads)
+            return _with_bounds(cell, everyone.where(scored.counts), fields)
+    return CellResult.model_validate(fields), None
+
+
+def _with_bounds(
+    cell: StudyCell, sample: Sample, fields: dict[str, Any]
+) -> tuple[CellResult, sums.CellSums]:
+    table, people = sample.table, sample.people
+    scores = _scores(cell).take(table["target"], axis=0)
+    estimate = assisted(people.upper, sample.sampling, scores)
+    fields |= _people(cell, sample, estimate) | _machines(sample)
+    fields["panel"] = panel_result(table, cell.condition.panel, sample.bits)
+    result = _with_redundancy(CellResult.model_validate(fields), cell.move.leads)
+    if cell.move.gives_probabilities:
+        return result, sums.of_bets(table, sample.sampling, result)
+    return result, sums.of_guesses(table, sample.sampling, people, estimate, result)
 
 
 def _with_redundancy(result: CellResult, leads: str) -> CellResult:
@@ -74,27 +87,29 @@ def _with_redundancy(result: CellResult, leads: str) -> CellResult:
     return result
 
 
-@lru_cache(maxsize=2048)
-def _picture_measures(picture: StudyPicture) -> dict[str, float]:
+@cached(WeakKeyDictionary(), lambda picture: picture, threading.Lock())
+def _picture_measures(picture: Grid) -> dict[str, float]:
     return {
         "first_order_entropy": first_order_entropy(picture.levels),
         "serial_entropy": serial_entropy(picture.levels),
     }
 
 
-def _same_levels(board: Board) -> object:
-    return board.picture, board.condition.basis, board.condition.band
+def _same_scores(cell: StudyCell) -> object:
+    """The same in every edition of a study."""
+    condition, region = cell.condition, cell.board.region
+    where = condition.hole, region is None or hash(region.tobytes())
+    return cell.picture.shared or cell.picture, condition.basis, condition.band, where
 
 
-@cached(LRUCache(CACHED_SCORE_BYTES, attrgetter("nbytes")), _same_levels, threading.Lock())
-def _scores(board: Board) -> Scores:
-    return pixel_scores(board.levels, board.bits)
+@cached(LRUCache(CACHED_SCORE_BYTES, attrgetter("nbytes")), _same_scores, threading.Lock())
+def _scores(cell: StudyCell) -> Scores:
+    return cell.board.pixel_scores()
 
 
-def _people(cell: StudyCell, sample: Sample) -> dict[str, Any]:
+def _people(cell: StudyCell, sample: Sample, estimate: Jackknife) -> dict[str, Any]:
     table, sampling, people = sample.table, sample.sampling, sample.people
     costs = table["bet_cost"] if cell.move.gives_probabilities else np.empty(0)
-    estimate = assisted(people.upper, sampling, _scores(cell.board).take(table["target"], axis=0))
     return vars(people.bounds()) | {
         "participants": len(table.participants()),
         "machine_finished_trials": np.count_nonzero(table["machine_guesses"]),

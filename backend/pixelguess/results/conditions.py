@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pixelguess.games import BOARDS, MOVES
+from pixelguess.games import BOARDS, MOVES, descriptions
 from pixelguess.games.condition import Condition
 from pixelguess.results.result_schema import CellResult, ConditionResult, Mean, PooledResult
 from pixelguess.science.bounds.pooling import lower_parts, upper_parts, weighted_mean
@@ -34,6 +34,7 @@ def condition_result(condition: Condition, cells: Sequence[CellResult]) -> Condi
         condition=condition.name,
         quantity=BOARDS[condition.board].quantity,
         deleted=condition.deleted,
+        about=descriptions.about(condition),
     )
 
 

@@ -21,13 +21,15 @@ from pixelguess.play.tallies import RunTally
 from pixelguess.results import loading, verdicts
 from pixelguess.results.stopping import close_if_precise
 from pixelguess.results.stored import version
-from pixelguess.results.study_trials import StudyTrials
+from pixelguess.results.study_trials import KINDS, StudyTrials
+from pixelguess.results.sums import packed
 from pixelguess.studies.edition import LoadedStudy, load
+from pixelguess.studies.protocol import Design
 
 # After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
 MACHINE_SECONDS = 0.5
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
-_tables: TTLCache[tuple[LoadedStudy, str], StudyTrials] = TTLCache(32, ttl=600)
+_tables: TTLCache[int, tuple[object, StudyTrials]] = TTLCache(32, ttl=600)
 _lock = threading.Lock()
 
 
@@ -36,34 +38,44 @@ def refresh(engine: Engine, study_id: int) -> None:
         # The revision is read first, so the results reflect at least that much.
         if not (study := session.get(Study, study_id)):
             return
-        key = load(session, study), version()
+        edition = load(session, study)
+        played = _what_is_played(study, edition)
         with _lock:
-            trials = _tables.pop(key, None) or StudyTrials(key[0])
+            kept_for, trials = _tables.pop(study_id, (None, None))
+        if trials is None or kept_for != played:
+            trials = StudyTrials(edition)
         loading.read_participants(session, trials)
         changed = loading.read_new_guesses(session, trials)
         stored = session.exec(select(Result.version).filter_by(study_id=study_id)).first()
     try:
-        _derive(engine, study, trials, changed, upgrading=stored not in (None, version()))
+        complete = _derive(engine, study, trials, changed)
+        # After an upgrade the model may have every block to play, and until then nobody is judged.
+        if complete or stored in (None, version()):
+            _publish(engine, study, edition, trials, complete)
     except IntegrityError:
         # A withdrawal or a deletion has overtaken this job, and has left the study stale.
         if _all_still_there(engine, trials):
             raise
         return
     with _lock:
-        _tables[key] = trials
+        _tables[study_id] = played, trials
 
 
-def _derive(
-    engine: Engine, study: Study, trials: StudyTrials, changed: list[RunTally], upgrading: bool
-) -> None:
+def _what_is_played(study: Study, edition: LoadedStudy) -> object:
+    """All that a trial table rests on. It outlasts a change of title, text, name or tag."""
+    design = edition.protocol.model_dump(include=set(Design.model_fields))
+    pictures = [(p.shared, p.region is None or hash(p.region.tobytes())) for p in edition.pictures]
+    return version(), study.created_at, design, list(edition.cells), pictures
+
+
+def _derive(engine: Engine, study: Study, trials: StudyTrials, changed: list[RunTally]) -> bool:
+    """Gives whether the predictors have played everything."""
     columns, complete = trials.play_predictors(MACHINE_SECONDS)
     _save(engine, BlockColumn, columns, newer_by=("block",))
     stamp = {"version": tallies.VERSION, "revision": study.revision}
     by_run = {t.participant_id: asdict(t) | stamp for t in [*changed, *verdicts.judge(trials)]}
     _save(engine, Tally, [*by_run.values()], newer_by=("solved", "unsolved_guesses", "revision"))
-    # After an upgrade the model may have every block to play. Until it has, nobody could be judged.
-    if complete or not upgrading:
-        _publish(engine, study, trials, complete)
+    return complete
 
 
 def _all_still_there(engine: Engine, trials: StudyTrials) -> bool:
@@ -72,15 +84,20 @@ def _all_still_there(engine: Engine, trials: StudyTrials) -> bool:
         return trials.runs.keys() <= ids and session.get(Study, trials.study.id) is not None
 
 
-def _publish(engine: Engine, study: Study, trials: StudyTrials, complete: bool) -> None:
-    summaries = trials.summaries(bounds={})
+def _publish(
+    engine: Engine, study: Study, edition: LoadedStudy, trials: StudyTrials, complete: bool
+) -> None:
+    """The pictures' own bounds are left out here, since stored results meet them when read."""
+    found = {kind: trials.summary_and_sums(kind, edition) for kind in KINDS}
     # Closing comes first: once the results are saved, a killed job would not be run again.
-    if complete and (margin := trials.study.protocol.stop_at_margin):
-        close_if_precise(engine, study, margin, summaries["person"])
+    if complete:
+        close_if_precise(engine, study, edition, found["person"][0])
     stamp: dict[str, Any] = {"version": version(), "revision": study.revision, "complete": complete}
     results = [
-        Result(study_id=study.id, kind=kind, body=summary.model_dump_json(), **stamp).model_dump()
-        for kind, summary in summaries.items()
+        Result(
+            study_id=study.id, kind=kind, body=summary.model_dump_json(), sums=packed(sums), **stamp
+        ).model_dump()
+        for kind, (summary, sums) in found.items()
     ]
     _save(engine, Result, results, newer_by=("revision", "complete"))
 

@@ -46,4 +46,4 @@ def refute(summary: Summary, study: LoadedStudy, bounds: PictureBounds) -> None:
 def _sees_all(cell: StudyCell) -> bool:
     """With more hidden than the model had, the entropy is higher than its bound."""
     few_deleted = "deleted" in cell.board.ignores or cell.condition.deleted <= ALL_BUT_INTACT
-    return few_deleted and not cell.board.viewing.follows_target
+    return few_deleted and cell.condition.targets == "all" and not cell.board.viewing.follows_target

@@ -2,6 +2,9 @@
 
 A cell's bounds are on the entropy of a pixel given what is shown, which with little deleted is the
 erasure entropy. Only the entropy rate limits compression.
+
+One upper bound is quoted for anything: `leading` for a cell or a group, and for the study that of
+its `headline`. A condition is quoted by its group. Contrasts compare the same bounds.
 """
 
 from datetime import datetime
@@ -10,6 +13,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from pixelguess.games.board import Quantity
+from pixelguess.science.bounds.crossed import Uncertainty
 from pixelguess.science.bounds.precision import Variance
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.wording import counted
@@ -135,6 +139,7 @@ class ConditionResult(PooledResult):
     condition: str
     quantity: Quantity = Field(description=_QUANTITY)
     deleted: float
+    about: str = Field("", description="With a hole or a region, what its bounds are about")
     by_depth: list[PooledResult] = Field([], description="Only where bit depths are mixed")
 
     @property
@@ -169,11 +174,65 @@ class EntropyRate(MeanRate):
         return self.by_depth or [self]
 
 
+class Generality(BaseModel):
+    """Whom and what an interval speaks for."""
+
+    participants: int = 0
+    scenes: int = 0
+    trials: int = 0
+    people_in_general: bool = Field(False, description="Otherwise, these observers only")
+    pictures_in_general: bool = Field(False, description="Otherwise, these pictures only")
+    speaks_for: str | None = Field(None, description="The same in words. Null with no interval")
+
+
+class GroupResult(Generality):
+    """A condition, or the pictures in it with one value of a tag, at one bit depth."""
+
+    by: str = Field(description="`condition`, or a tag's name")
+    value: str
+    condition: str
+    quantity: Quantity = Field(description=_QUANTITY)
+    bits: int
+    pictures: int = Field(description="In the group, played or not")
+    leading: Interval | None = Field(None, description=f"{_LEADING}, from the pooled trials")
+    redundancy_lower: Interval | None = Field(None, description="From `leading`")
+
+
+class ContrastResult(Generality):
+    """The bounds are null, and `unanswered` says why, until both groups have trials."""
+
+    by: str
+    a_value: str
+    b_value: str
+    within: str | None = None
+    conditions: list[str] = Field([], description="Those in it, which all have the same weight")
+    measure: Literal["upper"] = Field("upper", description="The upper bound that is quoted")
+    quantity: Quantity | None = Field(None, description=_QUANTITY)
+    bits: int | None = None
+    planned: bool = Field(description="Otherwise it is exploratory")
+    a: Interval | None = None
+    b: Interval | None = None
+    difference: Interval | None = Field(None, description="b − a")
+    unanswered: str | None = None
+    machine_finished_trials: int = 0
+    paired: bool = Field(False, description="Some scenes are in both groups")
+    uncertainty: Uncertainty | None = Field(None, description="Of the difference, for planning")
+
+
 class Summary(BaseModel):
     participants: int = Field(0, description="Those who gave at least one trial that counts")
     spared_participants: int = Field(
         0,
         description="Those of them who far outdid the model, as the picture or crowd allows",
+    )
+    contrasts: list[ContrastResult] = Field([], description="The planned ones, in their order")
+    headline: GroupResult | None = Field(
+        None,
+        description="The one bound to quote for the study: that of the condition which hides "
+        "least, of those with trials",
+    )
+    groups: list[GroupResult] = Field(
+        [], description="The conditions, and then the values of each tag that has a few"
     )
     cells: list[CellResult]
     conditions: list[ConditionResult]
@@ -204,12 +263,19 @@ class Summary(BaseModel):
         return label if label.endswith(f"{depth})") else label + depth
 
 
-class Results(Summary):
+class Freshness(BaseModel):
+    up_to_date: bool = Field(description="Every stored guess and exclusion is reflected")
+    computed_at: datetime | None = Field(description="When the worker last wrote these results")
+    simulated: bool = Field(description="These are simulated participants' results, not people's")
+
+
+class ContrastAnswer(Freshness, ContrastResult):
+    """In bits per pixel."""
+
+
+class Results(Freshness, Summary):
     """Entropies are in bits per pixel, and redundancy runs from 0 to 1."""
 
     picture_names: dict[int, str] = Field(
         {}, description="By id. Pictures that share a name have more added, to tell them apart"
     )
-    up_to_date: bool = Field(description="Every stored guess and exclusion is reflected")
-    computed_at: datetime | None = Field(description="When the worker last wrote these results")
-    simulated: bool = Field(description="These are simulated participants' results, not people's")

@@ -1,18 +1,41 @@
 """REST routes for results."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel
 from pydantic_core import to_json
 
+from pixelguess.database.tables import Study
+from pixelguess.errors import Invalid
+from pixelguess.fields import Line
 from pixelguess.results.named import named_results
-from pixelguess.results.published import published_results
-from pixelguess.results.result_schema import Results
+from pixelguess.results.published import published_contrast, published_results
+from pixelguess.results.result_schema import ContrastAnswer, Results
+from pixelguess.results.stored import stored_contrast
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import protocol_of
 from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
 
 router = APIRouter(tags=["results"])
+
+
+def _asked(
+    by: Annotated[Line, Query(min_length=1, description="A tag's name, or `condition`")],
+    a: Annotated[Line, Query(min_length=1, description="The value to compare with")],
+    b: Annotated[Line, Query(min_length=1, description="The other. The difference is b − a")],
+    within: Annotated[Line | None, Query(description="Only this condition's trials")] = None,
+    measure: Annotated[Line, Query(description="`upper`: the bound that is quoted")] = "upper",
+) -> Contrast:
+    if measure != "upper":
+        raise Invalid.about("measure", f"“{measure}” cannot be contrasted. The measure is “upper”.")
+    return Contrast(by=by, a=a, b=b, within=within)
+
+
+Asked = Annotated[Contrast, Depends(_asked)]
 
 
 @router.get("/studies/{slug}/results", response_model=Results, responses={304: UNCHANGED})
@@ -23,6 +46,18 @@ def get_results(
     return tagged(request, to_json(named_results(session, study, simulated)))
 
 
+@router.get("/studies/{slug}/contrast", response_model=ContrastAnswer, responses={304: UNCHANGED})
+def get_contrast(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    contrast: Asked,
+    simulated: Simulated = False,
+) -> Response:
+    """The bounds of two groups, and their difference. One that is not `planned` is exploratory."""
+    return tagged(request, to_json(stored_contrast(session, study, contrast, simulated)))
+
+
 @router.get(
     "/published/{slug}", response_model=Results, responses={304: UNCHANGED}, dependencies=PUBLIC
 )
@@ -31,9 +66,30 @@ def get_published_results(request: Request, session: Database, slug: str) -> Res
 
     While anyone is playing, they are renewed only every ten minutes.
     """
+    return _for_anyone(request, published_results(session, _published(session, slug)))
+
+
+@router.get(
+    "/published/{slug}/contrast",
+    response_model=ContrastAnswer,
+    responses={304: UNCHANGED},
+    dependencies=PUBLIC,
+)
+def get_published_contrast(
+    request: Request, session: Database, slug: str, contrast: Asked
+) -> Response:
+    """A contrast of published results, by `condition`, `version` or a planned contrast's tag."""
+    return _for_anyone(request, published_contrast(session, _published(session, slug), contrast))
+
+
+def _published(session: Database, slug: str) -> Study:
     study = lifecycle.find(session, slug)
     if not study or not protocol_of(session, study).published:
         raise lifecycle.no_such_study(slug)
-    response = tagged(request, to_json(published_results(session, study)))
+    return study
+
+
+def _for_anyone(request: Request, body: BaseModel) -> Response:
+    response = tagged(request, to_json(body))
     response.headers["Access-Control-Allow-Origin"] = "*"
     return response

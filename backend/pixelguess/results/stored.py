@@ -1,6 +1,7 @@
 """The results that the worker has stored, and whether they are current."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic_core import from_json
 from sqlmodel import Session, func, select
@@ -8,13 +9,16 @@ from sqlmodel import Session, func, select
 from pixelguess.database.tables import Result, Study
 from pixelguess.play import tallies
 from pixelguess.results import predictions
+from pixelguess.results.contrasts import contrast_result
 from pixelguess.results.refutation import picture_bounds, refute
-from pixelguess.results.result_schema import Results
+from pixelguess.results.result_schema import ContrastAnswer, Freshness, Results
 from pixelguess.results.study_trials import KINDS, StudyTrials
-from pixelguess.studies.edition import load
+from pixelguess.results.sums import Sums, unpacked
+from pixelguess.studies.contrast import Contrast
+from pixelguess.studies.edition import LoadedStudy, load
 
 # Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
-METHODS = 2
+METHODS = 3
 
 
 def version() -> str:
@@ -35,13 +39,34 @@ def stale_studies(session: Session) -> Sequence[int]:
 
 
 def stored_results(session: Session, study: Study, simulated: bool) -> Results:
+    (body, facts), loaded = _stored(session, study, simulated, Result.body), load(session, study)
+    if not body:
+        return Results(**dict(StudyTrials(loaded).summary(KINDS[simulated])), **dict(facts))
+    results = Results(**from_json(body), **dict(facts))
+    refute(results, loaded, picture_bounds(session, loaded))
+    return results
+
+
+def stored_sums(session: Session, study: Study, simulated: bool) -> tuple[Sums, Freshness]:
+    content, facts = _stored(session, study, simulated, Result.sums)
+    return unpacked(content) if content else {}, facts
+
+
+def stored_contrast(
+    session: Session, study: Study, contrast: Contrast, simulated: bool
+) -> ContrastAnswer:
+    """Any contrast, planned or not, by the pictures' present tags."""
+    return answer(load(session, study), contrast, *stored_sums(session, study, simulated))
+
+
+def answer(study: LoadedStudy, contrast: Contrast, sums: Sums, facts: Freshness) -> ContrastAnswer:
+    return ContrastAnswer(**dict(contrast_result(study, sums, contrast)), **dict(facts))
+
+
+def _stored(session: Session, study: Study, simulated: bool, column: Any) -> tuple[Any, Freshness]:
     """Results of another version may be wrong, so there are none until the worker has been."""
-    row, loaded = session.get(Result, (study.id, KINDS[simulated])), load(session, study)
-    if row and row.version == version():
-        current = row.complete and row.revision >= study.revision
-        facts = {"up_to_date": current, "computed_at": row.computed_at}
-        results = Results(**from_json(row.body), **facts, simulated=simulated)
-        refute(results, loaded, picture_bounds(session, loaded))
-        return results
-    empty = dict(StudyTrials(loaded).summary(KINDS[simulated]))
-    return Results(**empty, up_to_date=study.revision == 0, computed_at=None, simulated=simulated)
+    query = select(column, Result.complete, Result.revision, Result.computed_at)
+    query = query.filter_by(study_id=study.id, kind=KINDS[simulated], version=version())
+    content, complete, revision, computed_at = session.exec(query).first() or (None, True, 0, None)
+    current = complete and revision >= study.revision
+    return content, Freshness(up_to_date=current, computed_at=computed_at, simulated=simulated)

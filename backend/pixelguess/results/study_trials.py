@@ -12,6 +12,7 @@ from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.refutation import PictureBounds, refute
 from pixelguess.results.result_schema import CellResult, Summary
 from pixelguess.results.summary import summarise
+from pixelguess.results.sums import CellSums, Sums
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.studies.edition import LoadedStudy
 
@@ -21,7 +22,7 @@ KINDS: tuple[Kind, Kind] = ("person", "simulated")
 class _WorkedOut(NamedTuple):
     blocks: list[TrialTable]
     result: CellResult
-    participants: set[int]
+    sums: CellSums | None
 
 
 @dataclass
@@ -58,32 +59,33 @@ class StudyTrials:
         return new, True
 
     def summaries(self, bounds: PictureBounds) -> dict[str, Summary]:
-        """The worker gives no `bounds`, since stored results meet them as they are read."""
         summaries: dict[str, Summary] = {kind: self.summary(kind) for kind in KINDS}
         for summary in summaries.values():
             refute(summary, self.study, bounds)
         return summaries
 
     def summary(self, kind: str) -> Summary:
+        return self.summary_and_sums(kind, self.study)[0]
+
+    def summary_and_sums(self, kind: str, edition: LoadedStudy) -> tuple[Summary, Sums]:
+        """`edition` has the same cells as the table's study, and perhaps later names and tags."""
         blocks: dict[int, list[TrialTable]] = {id: [] for id in self.study.cells}
         for run in self.runs.values():
             if run.kind == kind:
                 for cell, table in run.tables():
                     blocks[cell].append(table)
         cells = {id: self._cell(kind, id, blocks[id]) for id in blocks}
-        participants = set().union(*(cell.participants for cell in cells.values()))
-        summary = summarise(
-            self.study, {id: c.result for id, c in cells.items()}, len(participants)
-        )
+        sums = {id: cell.sums for id, cell in cells.items() if cell.sums}
+        participants = set().union(*(each.participants.tolist() for each in sums.values()))
+        summary = summarise(edition, {id: cell.result for id, cell in cells.items()}, sums)
+        summary.participants = len(participants)
         summary.spared_participants = sum(self.runs[id].tally.spared for id in participants)
-        return summary
+        return summary, sums
 
     def _cell(self, kind: str, id: int, blocks: list[TrialTable]) -> _WorkedOut:
         """Worked out again only if one of its blocks has changed."""
         known = self._cells.get((kind, id))
         if known is None or known.blocks != blocks:
-            table = TrialTable.joined(blocks)
-            result = cell_result(self.study.cells[id], table)
-            participants = table.where(table.counts).participants()
-            known = self._cells[kind, id] = _WorkedOut(blocks, result, participants)
+            found = cell_result(self.study.cells[id], TrialTable.joined(blocks))
+            known = self._cells[kind, id] = _WorkedOut(blocks, *found)
         return known

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from pixelguess.results import contrasts
 from pixelguess.results.conditions import condition_result
 from pixelguess.results.labels import picture_names
 from pixelguess.results.result_schema import (
@@ -12,20 +13,23 @@ from pixelguess.results.result_schema import (
     PictureRate,
     Summary,
 )
+from pixelguess.results.sums import Sums
 from pixelguess.science.bounds.shannon import Interval, mean_and_error
 from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.predictors.rate import meaningful_pictures_log10
-from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.edition import LoadedStudy, StudyCell
 from pixelguess.studies.study_pictures import StudyPicture
 
 # With fewer, a bound is too low, and the one from the next less known fraction stands in.
 FEWEST_TRIALS_IN_A_SWEEP = 50
 
 
-def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], participants: int) -> Summary:
-    cells = list(by_id.values())
+def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums) -> Summary:
+    cells, groups = list(by_id.values()), contrasts.group_results(study, sums)
     return Summary(
-        participants=participants,
+        contrasts=contrasts.planned_results(study, sums),
+        headline=contrasts.headline(study, groups),
+        groups=groups,
         cells=cells,
         conditions=[
             condition_result(each, [cell for cell in cells if cell.condition == each.name])
@@ -39,7 +43,12 @@ def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], participants:
 
 def is_a_sweep(study: LoadedStudy) -> bool:
     """Whether enough trials would give an entropy rate."""
-    return len({c.condition.deleted for c in study.cells.values() if c.board.keeps_tile}) > 1
+    return len({c.condition.deleted for c in study.cells.values() if _sweeps(c)}) > 1
+
+
+def _sweeps(cell: StudyCell) -> bool:
+    """All else is visible, and any pixel can be a target: no window, hole, band or region."""
+    return cell.board.keeps_tile and cell.condition.targets == "all"
 
 
 def _entropy_rate(study: LoadedStudy, results: Mapping[int, CellResult]) -> EntropyRate | None:
@@ -76,7 +85,7 @@ def _picture_rate(
         for cell in study.pictures[picture]
         if (upper := results[cell.id].upper_assisted)
         and results[cell.id].trials >= FEWEST_TRIALS_IN_A_SWEEP
-        and cell.board.keeps_tile  # so all else is visible: no window, raster order or band
+        and _sweeps(cell)
     ]
     trials, pixels = study.protocol.trials_per_block, picture.size**2
     known = [known_fraction(condition.viewing, picture.size, trials) for condition, _ in sweep]

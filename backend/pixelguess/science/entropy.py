@@ -31,12 +31,12 @@ def _cell_numbers(axes: list[NDArray[Any]], shape: tuple[int, ...]) -> NDArray[A
     return np.asarray(np.ravel_multi_index(axes, shape))
 
 
-def shares(counts: Counts) -> Floats:
+def shares(counts: Counts | Floats) -> Floats:
     """Counts as fractions of their sum along the last axis. An empty histogram gives zeros."""
     return np.asarray(counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1))
 
 
-def entropy(counts: Counts) -> Floats:
+def entropy(counts: Counts | Floats) -> Floats:
     """−Σ q·log2 q of the shares q, along the last axis."""
     q = shares(counts)
     return np.asarray(0.0 - np.vecdot(q, np.log2(q + (q == 0))))

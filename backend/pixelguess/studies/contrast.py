@@ -1,11 +1,24 @@
 """A contrast: two groups of a study's cells, whose difference is a question."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, Field
 
 from pixelguess.fields import Line
+from pixelguess.pictures.tags import folded
+
+CONDITION = "condition"
 
 
-class Contrast(BaseModel, extra="forbid", frozen=True):
-    by: Line = Field(min_length=1, description="A tag's name, or `condition`")
+class Contrast(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
+    by: Annotated[Line, AfterValidator(folded)] = Field(
+        min_length=1, description="A tag's name, or `condition`"
+    )
     a: Line = Field(min_length=1, description="The value to compare with")
     b: Line = Field(min_length=1, description="The other value. The difference is b − a")
+    within: Line | None = Field(
+        None,
+        description="Compare a tag's values in this condition only. Without it, every condition "
+        "has the same weight",
+        exclude_if=lambda within: not within,
+    )

@@ -14,6 +14,7 @@ from pixelguess.database.tables import Cell, Edition, Participant, Study
 from pixelguess.errors import Invalid
 from pixelguess.games import BOARDS, MOVES, Board, Move
 from pixelguess.games.condition import Condition
+from pixelguess.studies.groups import check_planned
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
 from pixelguess.studies.study_pictures import StudyPicture, as_in_study, scenes_of
@@ -106,6 +107,7 @@ class LoadedStudy:
                     f"{MOST_BITS_IN_PLAY}. Prepare it again with fewer."
                 )
             self._check_enough_deleted(picture)
+        check_planned(self)
 
     def _check_enough_deleted(self, picture: StudyPicture) -> None:
         boards, visits = [cell.board for cell in self.pictures[picture]], self.blocks_per_picture

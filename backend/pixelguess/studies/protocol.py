@@ -96,8 +96,8 @@ class Protocol(Design):
     )
     stop_at_margin: Margin | None = Field(
         None,
-        description="Close the study once every cell's machine-assisted bound is within this many "
-        f"bits either way, from at least {FEWEST_GROUPS_TO_STOP} participants or panels",
+        description="Close the study once every planned contrast, or with none every cell's bound, "
+        f"is within this many bits either way, from at least {FEWEST_GROUPS_TO_STOP} participants",
     )
     abandon_minutes: float = Field(
         30, gt=0, le=10_080, description="A run idle for this long gives its place back"

@@ -46,6 +46,7 @@ class Result(SQLModel, table=True):
     version: str = methods_version()
     complete: bool
     body: str
+    sums: bytes | None = None
     computed_at: float = now()
 
 

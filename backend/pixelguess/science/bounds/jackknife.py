@@ -94,6 +94,11 @@ class Sampling:
         )
         return Jackknife(total / trials, without_pixel, self.repeats, without_group, self.freedom)
 
+    def values(self, mean: Jackknife) -> Floats:
+        """The reverse of `mean`, for values that are the same on all of a pixel's trials."""
+        trials, sizes = len(self.pixel), self.pixel_sizes
+        return ((trials * mean.value - (trials - sizes) * mean.without_pixel) / sizes)[self.pixel]
+
 
 def effective_groups(sizes: Counts) -> float:
     """Groups that played unequal numbers of trials count as fewer: (Σ n)² / Σ n² (Kish)."""

@@ -246,13 +246,13 @@ def _histograms(counts: ArrayLike, bits: int) -> Counts:
     return np.pad(rows, [(0, 0), (0, levels - rows.shape[1])])
 
 
-def _step(k: Counts) -> Floats:
+def _step(k: Counts | Floats) -> Floats:
     """k·log2 k − (k−1)·log2(k−1), which both bounds are made of."""
     before = np.maximum(k - 1, 0)
     return np.asarray((xlogy(k, k) - xlogy(before, before)) / np.log(2))
 
 
-def corrected_entropy(counts: Counts) -> Floats:
+def corrected_entropy(counts: Counts | Floats) -> Floats:
     """The jackknife estimate of entropy, n·H − (n−1)·mean(H with one trial left out).
 
     Written out, the sum collapses to step(n) − Σ q_i·step(count_i).

@@ -1,0 +1,183 @@
+"""Groups' bounds and the contrasts between them, from the sums of a study's cells."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pixelguess.errors import Invalid
+from pixelguess.pictures.tags import SCENE
+from pixelguess.results.result_schema import ContrastResult, GroupResult
+from pixelguess.results.sums import Sums, pool
+from pixelguess.science.bounds import crossed
+from pixelguess.science.bounds.crossed import Pool, Uncertainty
+from pixelguess.science.bounds.shannon import Interval, redundancy
+from pixelguess.studies.contrast import CONDITION, Contrast
+from pixelguess.studies.edition import LoadedStudy, StudyCell
+from pixelguess.studies.groups import Comparison, Group, comparison, value_of, values_of
+
+# A tag with more values names pictures rather than kinds of them. It can still be contrasted.
+MOST_VALUES, MOST_GROUPS = 24, 200
+_SPEAKS_FOR = {
+    (True, True): "people and pictures in general",
+    (True, False): "people in general, on these pictures only",
+    (False, True): "these observers only, on pictures in general",
+    (False, False): "these observers and these pictures only",
+}
+
+
+def planned_results(study: LoadedStudy, sums: Sums) -> list[ContrastResult]:
+    return [_planned(study, sums, contrast) for contrast in study.protocol.contrasts]
+
+
+def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+    """A draft's pictures can lose their tags after it was saved."""
+    try:
+        return contrast_result(study, sums, contrast)
+    except Invalid as error:
+        return ContrastResult(**_names(contrast), planned=True, unanswered=str(error))
+
+
+def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+    """Each condition has the same weight in both groups, so an uneven mix confounds nothing."""
+    compared = comparison(study, contrast)
+    first, played = compared.cells[0], [cell for cell in compared.cells if cell.id in sums]
+    fields = _names(compared.contrast) | {
+        "conditions": list(dict.fromkeys(cell.condition.name for cell in compared.cells)),
+        "quantity": first.board.quantity,
+        "bits": first.picture.bits,
+        "planned": compared.question in _planned_questions(study),
+        "paired": bool(_scenes(study, compared.a) & _scenes(study, compared.b)),
+        "machine_finished_trials": sum(sums[cell.id].machine_finished for cell in played),
+    }
+    if missing := next(_missing(compared, sums), None):
+        return ContrastResult(**fields, **_counts(study, sums, played), unanswered=missing)
+    a, b = (_pools(study, sums, group) for group in (compared.a, compared.b))
+    low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
+    found = crossed.uncertainty([*(replace(each, weight=-each.weight) for each in a), *b])
+    estimate, margin = high.estimate - low.estimate, found.margin
+    return ContrastResult(
+        **fields,
+        **_counts(study, sums, played),
+        **_generality(bool(found.participants_freedom), bool(found.scenes_freedom)),
+        a=low,
+        b=high,
+        difference=Interval(estimate, estimate - margin, estimate + margin),
+        uncertainty=found,
+    )
+
+
+def _names(contrast: Contrast) -> dict[str, Any]:
+    return {
+        "by": contrast.by,
+        "a_value": contrast.a,
+        "b_value": contrast.b,
+        "within": contrast.within,
+    }
+
+
+def _planned_questions(study: LoadedStudy) -> Iterator[object]:
+    for contrast in study.protocol.contrasts:
+        try:
+            yield comparison(study, contrast).question
+        except Invalid:
+            continue
+
+
+def _scenes(study: LoadedStudy, group: Group) -> set[int]:
+    return {study.scenes[cell.picture] for cells in group for cell in cells}
+
+
+def _missing(compared: Comparison, sums: Sums) -> Iterator[str]:
+    contrast = compared.contrast
+    if not any(cell.id in sums for cell in compared.cells):
+        yield "No trial counts yet."
+    for value, group in ((contrast.a, compared.a), (contrast.b, compared.b)):
+        for cells in group:
+            if not any(cell.id in sums for cell in cells):
+                where = f" in “{cells[0].condition.name}”" * (len(group) > 1)
+                yield f"No trial counts yet for “{value}”{where}."
+
+
+def _pools(study: LoadedStudy, sums: Sums, group: Group) -> list[Pool]:
+    played = ([cell for cell in cells if cell.id in sums] for cells in group)
+    return [pool(study, sums, cells, 1 / len(group)) for cells in played]
+
+
+def _leading(sums: Sums, group: Group, pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
+    """A group with only one cell played has that cell's very bound."""
+    interval, found = crossed.bound_interval(pools, group[0][0].picture.bits)
+    played = [sums[cell.id] for cells in group for cell in cells if cell.id in sums]
+    return (interval if played[1:] else played[0].leading), found
+
+
+def _counts(study: LoadedStudy, sums: Sums, played: Sequence[StudyCell]) -> dict[str, Any]:
+    parts = [sums[cell.id] for cell in played]
+    return {
+        "participants": len(np.unique(np.concatenate([[], *(p.participants for p in parts)]))),
+        "scenes": len({study.scenes[cell.picture] for cell in played}),
+        "trials": round(sum(part.rows[:, crossed.TRIALS].sum() for part in parts)),
+    }
+
+
+def _generality(people: bool, pictures: bool) -> dict[str, Any]:
+    return {
+        "people_in_general": people,
+        "pictures_in_general": pictures,
+        "speaks_for": _SPEAKS_FOR[people, pictures],
+    }
+
+
+def group_results(study: LoadedStudy, sums: Sums) -> list[GroupResult]:
+    """Every condition, and as many tags as there is room for, those of planned contrasts first."""
+    groups = _groups(study, CONDITION)
+    tags = sorted({name for picture in study.pictures for name in picture.tags} - {SCENE})
+    for tag in sorted(tags, key=lambda name: name not in study.protocol.frozen_tags):
+        if 1 < len(values_of(study, tag)) <= MOST_VALUES:
+            own = _groups(study, tag)
+            groups |= own if len(groups) + len(own) <= MOST_GROUPS else {}
+    return [_group_result(study, sums, by, cells) for (by, *_), cells in groups.items()]
+
+
+def _groups(study: LoadedStudy, by: str) -> dict[tuple[Any, ...], list[StudyCell]]:
+    groups: dict[tuple[Any, ...], list[StudyCell]] = {}
+    places = {condition.name: at for at, condition in enumerate(study.protocol.conditions)}
+    for cell in sorted(study.cells.values(), key=lambda cell: places[cell.condition.name]):
+        if value := value_of(cell, by):
+            groups.setdefault((by, value, cell.condition.name, cell.picture.bits), []).append(cell)
+    return groups
+
+
+def _group_result(study: LoadedStudy, sums: Sums, by: str, cells: list[StudyCell]) -> GroupResult:
+    first, played = cells[0], [cell for cell in cells if cell.id in sums]
+    fields = _counts(study, sums, played)
+    if played:
+        leading, found = _leading(sums, [cells], _pools(study, sums, [cells]))
+        people = bool(found.participants_freedom) if played[1:] else sums[played[0].id].general
+        fields |= _generality(people, bool(found.scenes_freedom))
+        fields |= {"leading": leading, "redundancy_lower": redundancy(leading, first.picture.bits)}
+    return GroupResult(
+        **fields,
+        by=by,
+        value=value_of(first, by),
+        condition=first.condition.name,
+        quantity=first.board.quantity,
+        bits=first.picture.bits,
+        pictures=len(cells),
+    )
+
+
+def headline(study: LoadedStudy, groups: Sequence[GroupResult]) -> GroupResult | None:
+    """The design chooses it, and never the bounds, of which the lowest would be too low."""
+    hidden = {
+        each.name: (
+            each.board != "deleted",
+            each.targets != "all",
+            bool(each.window or each.annulus or each.hole),
+            each.deleted,
+        )
+        for each in study.protocol.conditions
+    }
+    played = [group for group in groups if group.by == CONDITION and group.leading]
+    return min(played, key=lambda group: (hidden[group.value], -group.pictures), default=None)

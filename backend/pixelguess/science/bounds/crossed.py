@@ -1,0 +1,185 @@
+"""Bounds on groups of pictures, and their differences, for people and pictures in general.
+
+Who played and which scenes were shown are two sources of chance, and they are crossed: each person
+meets several scenes, and each scene several people. So the variance is a two-way jackknife (after
+Cameron, Gelbach and Miller, J. Bus. Econ. Stat. 29(2), 2011).
+
+Everything is worked out from a few sums for each *block*, which here means all of one participant's
+trials in one cell.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import stdtrit
+
+from pixelguess.science.bounds.jackknife import FEWEST_EFFECTIVE_GROUPS, FEWEST_GROUPS, QUANTILE, Z
+from pixelguess.science.bounds.shannon import Interval, corrected_entropy, curvature
+from pixelguess.science.entropy import Counts, Floats, entropy, shares
+
+# The columns of a block's sums. With bets the histogram is empty, and `EXTRA` is their cost.
+# With guesses `EXTRA` is minus the luck that the assisted estimate takes out.
+TRIALS, PIXELS, EXTRA, NOISE, HISTOGRAM = 0, 1, 2, 3, slice(4, None)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Blocks whose trials are pooled into one bound, which enters an estimate with a `weight`.
+
+    `PIXELS` is less than `TRIALS` where a panel shares them. `NOISE` is the trials' part in the
+    variance: for bets in squared bits, and for guesses in units of one plain trial's.
+    """
+
+    participant: Counts
+    scene: Counts
+    cell: Counts
+    sums: Floats
+    weight: float = 1
+
+    @cached_property
+    def total(self) -> Floats:
+        return np.asarray(self.sums.sum(axis=0))
+
+    @cached_property
+    def bound(self) -> float:
+        return float(_bound(self.total))
+
+    @property
+    def variance_over_pixels(self) -> float:
+        q = shares(self.total[HISTOGRAM])
+        lengths = -np.log2(q + (q == 0))
+        unit = q @ (lengths - q @ lengths) ** 2 if q.any() else 1
+        return float(self.weight**2 * unit * self.total[NOISE] / self.total[TRIALS] ** 2)
+
+    @property
+    def surprise(self) -> float:
+        """About the most that one more pixel could move the estimate."""
+        pixels = self.total[PIXELS]
+        return float(abs(self.weight) * np.log2(np.e * (pixels + 1)) / pixels)
+
+    def change_without(self, taken: Floats) -> Floats:
+        """Of the estimate, for each row of sums that is taken out."""
+        return self.weight * (_bound(self.total - taken) - self.bound)
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Where an estimate's variance comes from, in squared bits.
+
+    `over_blocks` is the part that the variances over participants and over scenes both hold. A
+    `freedom` is 0 where there are too few to speak for a population.
+    """
+
+    over_participants: float
+    over_scenes: float
+    over_blocks: float
+    over_pixels: float
+    participants_freedom: float
+    scenes_freedom: float
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95 % interval, which is never narrower than that over pixels."""
+        people, scenes = self.over_participants, self.over_scenes
+        variance = max(people + scenes - self.over_blocks, people, scenes)
+        freedom = min(filter(None, (self.participants_freedom, self.scenes_freedom)), default=0)
+        sampled = stdtrit(freedom, QUANTILE) * variance**0.5 if freedom else 0
+        return float(max(sampled, Z * self.over_pixels**0.5))
+
+
+def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertainty]:
+    """Of the pools' weighted mean. Entropy is flat at its peak, so the low end reaches further."""
+    found, guesses = uncertainty(pools), [p for p in pools if p.total[HISTOGRAM].any()]
+    flat = sum(p.weight * curvature(p.total[PIXELS]) for p in guesses)
+    ends = bound(pools, bits) + np.array([0, -found.margin - flat, found.margin])
+    return Interval(*ends.clip(0, _highest(pools, bits)).tolist()), found
+
+
+def bound(pools: Sequence[Pool], bits: int) -> float:
+    return sum(p.weight * float(np.clip(p.bound, 0, _highest([p], bits))) for p in pools)
+
+
+def uncertainty(pools: Sequence[Pool]) -> Uncertainty:
+    """Of the sum of the pools' bounds, each times its weight."""
+    people, scenes = [p.participant for p in pools], [p.scene for p in pools]
+    freedoms = _freedom(pools, people), _freedom(pools, scenes)
+    over_people = over_scenes = over_blocks = 0.0
+    if freedoms[1]:
+        over_scenes = _jackknife(pools, scenes)
+    if all(freedoms):
+        over_people, over_blocks = _within_cells(pools)
+    elif freedoms[0]:
+        # A panel's members share their pixels, which only leaving out a scene takes care of.
+        shared = (p.variance_over_pixels * (1 - p.total[PIXELS] / p.total[TRIALS]) for p in pools)
+        over_people = _jackknife(pools, people) + sum(shared)
+    over_pixels = sum(p.variance_over_pixels for p in pools)
+    floor = max(over_pixels, max(p.surprise for p in pools) ** 2)
+    return Uncertainty(over_people, over_scenes, over_blocks, floor, *freedoms)
+
+
+def effective_number(weights: Floats) -> float:
+    """How many of equal weight these are worth to an estimate of variance (Satterthwaite)."""
+    return float((weights**2).sum() ** 2 / (weights**4).sum())
+
+
+def _freedom(pools: Sequence[Pool], labels: Sequence[Counts]) -> float:
+    weights = [abs(p.weight) * shares(p.sums[:, TRIALS]) for p in pools]
+    each = _summed(np.concatenate(labels), np.concatenate(weights))
+    worth = effective_number(each)
+    enough = len(each) >= FEWEST_GROUPS and worth >= FEWEST_EFFECTIVE_GROUPS
+    return worth - 1 if enough and all(np.ptp(own) for own in labels) else 0
+
+
+def _jackknife(pools: Sequence[Pool], labels: Sequence[Counts]) -> float:
+    """Leaving out all the blocks with one label, from every pool at once."""
+    changes = [p.change_without(_summed(own, p.sums)) for p, own in zip(pools, labels, strict=True)]
+    each = _summed(np.concatenate([np.unique(own) for own in labels]), np.concatenate(changes))
+    return float((len(each) - 1) * each.var())
+
+
+def _within_cells(pools: Sequence[Pool]) -> tuple[float, float]:
+    """The variances over participants, and over each participant's meeting with a scene.
+
+    The cell's other blocks fill the place of one that is left out. Otherwise the difficulty of the
+    scenes that someone happened to get would count as chance, though assignment balances it.
+    """
+    change, share = map(np.concatenate, zip(*map(_replaced, pools), strict=True))
+    person = np.concatenate([p.participant for p in pools])
+    meeting = (person << 32) + np.concatenate([p.scene for p in pools])
+    by_person, by_meeting = _summed(person, change), _summed(meeting, change)
+    together = (by_person @ by_person - by_meeting @ by_meeting) * (1 - 1 / len(by_person))
+    alone = np.square(_summed(meeting, change * np.sqrt(1 - share))).sum()
+    return max(float(alone + together), 0), float(alone)
+
+
+def _replaced(pool: Pool) -> tuple[Floats, Floats]:
+    """The change when each block is replaced, and its share of the trials that it is held against.
+
+    One that is alone in its cell is simply left out.
+    """
+    trials, cell = pool.sums[:, TRIALS], np.unique(pool.cell, return_inverse=True)[1]
+    others = _summed(cell, pool.sums)[cell] - pool.sums
+    stand_in = others * (trials / np.maximum(others[:, TRIALS], 1))[:, None]
+    among = np.where(others[:, TRIALS], trials + others[:, TRIALS], pool.total[TRIALS])
+    return pool.change_without(pool.sums - stand_in), trials / among
+
+
+def _summed(labels: Counts, values: Floats) -> Floats:
+    """The rows with each label added up, in the labels' order."""
+    order = np.argsort(labels, kind="stable")
+    return np.add.reduceat(values[order], np.unique(labels[order], return_index=True)[1])
+
+
+def _bound(sums: Floats) -> Floats:
+    """In panels the sample is only as large as its number of pixels, so the correction grows."""
+    counts, trials = sums[..., HISTOGRAM].clip(0), sums[..., TRIALS]
+    plain = entropy(counts)
+    correction = (corrected_entropy(counts) - plain) * trials / sums[..., PIXELS]
+    return np.asarray(plain + correction + sums[..., EXTRA] / trials)
+
+
+def _highest(pools: Sequence[Pool], bits: int) -> float:
+    """Bad bets can cost more than the picture's depth."""
+    return bits if all(p.total[HISTOGRAM].any() for p in pools) else np.inf

@@ -1,0 +1,11 @@
+"""Store the sums from which contrasts follow"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    op.add_column("result", sa.Column("sums", sa.LargeBinary()))
