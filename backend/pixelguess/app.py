@@ -7,7 +7,8 @@ from importlib import import_module
 from importlib.metadata import version
 
 from asgi_cross_origin_protection import CrossOriginProtection
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
+from fastapi.routing import iter_route_contexts
 from starlette.types import ASGIApp
 
 from pixelguess.database import wal
@@ -20,6 +21,7 @@ from pixelguess.web.front import Front
 from pixelguess.web.rates import Rates
 from pixelguess.web.read_log import ReadLog
 from pixelguess.web.refusals import API, PROBLEMS, answer_errors
+from pixelguess.web.relay import Relay
 
 # Modules with a `router`. Routes are tried in order, so the participants' come first.
 ROUTES = (
@@ -57,6 +59,8 @@ PAGES = (
     "picture_stats.pages",
     "monitoring",
 )
+# What a web process answers for itself. It relays the rest to the dashboard process.
+FOR_THE_CROWD = ("play.", "web.site", "monitoring")
 GUIDE = """
 Make a token on your account page, or with `pixelguess token create`. Then:
 
@@ -92,7 +96,8 @@ class _Application(FastAPI):
         return Front(stack, self.state.settings.root_path)
 
 
-def create_app(settings: Settings | None = None) -> FastAPI:
+def create_app(settings: Settings | None = None, only: tuple[str, ...] = ("",)) -> FastAPI:
+    """With `only` the routers of the modules whose names begin in one of these ways."""
     settings = settings or Settings()
     app = _Application(
         title="pixelguess",
@@ -110,10 +115,23 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(CrossOriginProtection)
     answer_errors(app)
     answer_participants(app)
-    for module in ROUTES:
-        app.include_router(
-            import_module(f"pixelguess.{module}").router, prefix=API, responses=PROBLEMS
-        )
-    for module in PAGES:
-        app.include_router(import_module(f"pixelguess.{module}").router, include_in_schema=False)
+    for router in _routers(ROUTES, only):
+        app.include_router(router, prefix=API, responses=PROBLEMS)
+    for router in _routers(PAGES, only):
+        app.include_router(router, include_in_schema=False)
     return app
+
+
+def _routers(modules: tuple[str, ...], only: tuple[str, ...]) -> list[APIRouter]:
+    return [import_module(f"pixelguess.{name}").router for name in modules if name.startswith(only)]
+
+
+def create_crowd_app(dashboard_port: int, settings: Settings | None = None) -> ASGIApp:
+    app = create_app(settings, FOR_THE_CROWD)
+    own = [
+        (method, route.path)
+        for route in iter_route_contexts(app.routes)
+        for method in route.methods or ()
+        if route.path and route.path != app.openapi_url
+    ]
+    return Relay(app, own, app.state.settings.root_path, dashboard_port)

@@ -1,4 +1,4 @@
-"""Running the service: first-run set-up, then web processes and a worker, all supervised."""
+"""Running the service: first-run set-up, then its three kinds of process, all supervised."""
 
 import gc
 import logging
@@ -7,9 +7,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import uvicorn
 from sqlalchemy import Engine
@@ -23,8 +24,9 @@ from pixelguess.processes import end_with_parent
 from pixelguess.studies import demo
 
 if TYPE_CHECKING:
-    from fastapi import FastAPI
+    from starlette.types import ASGIApp
 
+LOOPBACK = "127.0.0.1"
 log = logging.getLogger(__name__)
 
 
@@ -73,27 +75,55 @@ def supervised_worker() -> Iterator[None]:
         keeper.join(timeout=10)
 
 
-def web_process() -> "FastAPI":
-    """The application, in a process that is tuned for guesses and ends with its parent."""
-    from pixelguess.app import create_app
+def web_process(dashboard_port: int) -> "ASGIApp":
+    """The participants' side, in a process that does nothing else but relay the researchers'."""
+    from pixelguess.app import create_crowd_app
 
-    end_with_parent()
-    app = create_app()
-    # An export or a figure must hand the interpreter back quickly, and must not set off a
-    # full collection, which with thousands of connections open would hold up every guess.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
+    app = create_crowd_app(dashboard_port)
+    _settle_in()
+    # With thousands of connections open, a full collection would hold up every guess.
     gc.set_threshold(50_000, 20, 100)
     return app
 
 
-class _WebProcesses(Multiprocess):
+def dashboard_process() -> "ASGIApp":
+    from pixelguess.app import create_app
+
+    app = create_app()
+    _settle_in()
+    return app
+
+
+def _settle_in() -> None:
+    end_with_parent()
+    # A thread that holds a lock in the database must soon get the interpreter back.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # so that no collection goes through the imported libraries
+
+
+class _Processes(Multiprocess):
     def keep_subprocess_alive(self) -> None:
         # uvicorn holds both ends of the pipe by which it checks on a process. A check made as the
         # process dies would never see the pipe close, and nobody would be served for a minute.
         for process in self.processes:
             process.child_conn.close()
         super().keep_subprocess_alive()
+
+
+def _supervise(*groups: _Processes) -> None:
+    """Keep them all running until the first of them is sent a signal to stop."""
+    stop = groups[0].should_exit
+    for group in groups:
+        group.should_exit = stop
+        group.init_processes()
+    while not stop.wait(0.5):
+        groups[0].handle_signals()
+        for group in groups:
+            group.keep_subprocess_alive()
+    for group in groups:
+        group.terminate_all()
+    for group in groups:
+        group.join_all()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -103,10 +133,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, processes: int, with_worker: bool) -> None:
     _allow_many_connections()
+    # This process holds the port, so requests wait there while the dashboard process starts.
+    with listen(LOOPBACK, 0) as inner, supervised_worker() if with_worker else nullcontext():
+        dashboard = _served(dashboard_process, inner, workers=1, forwarded_allow_ips=LOOPBACK)
+        # Whichever is made last takes the signals.
+        web = _served(partial(web_process, inner.getsockname()[1]), listener, workers=processes)
+        _supervise(web, dashboard)
+
+
+def _served(factory: "Callable[[], ASGIApp]", listener: socket.socket, **rest: Any) -> _Processes:
     config = uvicorn.Config(
-        "pixelguess.serving:web_process",
+        factory,
         factory=True,
-        workers=processes,
         # Request lines hold recruiter ids and one-time links, next to the caller's address.
         access_log=False,
         log_level="warning",
@@ -116,9 +154,9 @@ def serve(listener: socket.socket, processes: int, with_worker: bool) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
         timeout_worker_healthcheck=60,
+        **rest,
     )
-    with supervised_worker() if with_worker else nullcontext():
-        _WebProcesses(config, sockets=[listener]).run()
+    return _Processes(config, sockets=[listener])
 
 
 def _allow_many_connections() -> None:
