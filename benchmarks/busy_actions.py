@@ -1,0 +1,236 @@
+"""The heavy actions, in the order in which they run.
+
+Each function makes what its action needs, which is not timed, and gives back the action.
+"""
+
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import uvloop
+
+from benchmarks.harness import default_study
+from tests.support import eventually
+from tests.support.crowd import Crowd, Player
+from tests.support.lab import photograph
+
+ACTIONS = {}
+
+
+def action(prepare):
+    ACTIONS[prepare.__name__.replace("_", "-")] = prepare
+    return prepare
+
+
+def _downloading(lab, slug, *names):
+    return lambda: lab.download(*(f"/studies/{slug}/{name}" for name in names))
+
+
+def _viewing(lab, *paths):
+    return lambda: [lab.page(path) for path in paths]
+
+
+def _until_the_worker_is_done(lab, path, body, done):
+    def act():
+        made = lab.post(path, body)
+        eventually(lambda: done(made) or time.sleep(0.2), 600)
+
+    return act
+
+
+@action
+def nothing(_):
+    return lambda: None
+
+
+@action
+def guesses_csv(lab):
+    return _downloading(lab, lab.large, "guesses.csv")
+
+
+@action
+def trials_csv(lab):
+    return _downloading(lab, lab.large, "trials.csv")
+
+
+@action
+def other_csvs(lab):
+    names = "participants.csv", "results.csv", "recruiter-ids.csv", "recruiter-ids.xlsx"
+    return _downloading(lab, lab.large, *names)
+
+
+@action
+def archive(lab):
+    return _downloading(lab, lab.large, "archive.zip")
+
+
+@action
+def backup(lab):
+    file = lab.service.folder / f"{lab.large}.db"
+    return lambda: (lab.service.run("backup", file), file.unlink())
+
+
+@action
+def live_page(lab):
+    return _viewing(lab, *[f"/studies/{lab.large}"] * 5)
+
+
+@action
+def bonus_batches(lab):
+    path = f"/studies/{lab.large}/batches"
+    return lambda: (lab.post(path, {}), lab.download(f"{path}/1.csv"))
+
+
+@action
+def withdrawals(lab):
+    """Twenty, from a database with the participants of the million guesses."""
+    slug = lab.large and lab.study(pictures=lab.pictures)
+    guests = [lab.join(slug, external_id=f"leaver-{n}") for n in range(20)]
+
+    def act():
+        for guest in guests:
+            lab.http.post(guest.withdrawal_link).raise_for_status()
+            time.sleep(0.15)
+
+    return act
+
+
+@action
+def delete_study(lab):
+    path = f"/studies/{lab.large}"
+    del lab.large
+    return lambda: lab.change("DELETE", path)
+
+
+@action
+def figures(lab):
+    names = (f"figures/{name}" for name in ("deletion.png", "guesses.pdf", "bounds.svg"))
+    return _downloading(lab, "live", *names, f"pictures/{lab.pictures[0]}/hard.png")
+
+
+@action
+def analysis(lab):
+    def done(made):
+        return lab.get(f"/analyses/{made['id']}")["status"] == "done"
+
+    pictures = [lab.upload(photograph(seed, 1024)) for seed in range(2)]
+    return _until_the_worker_is_done(lab, "/analyses", {"pictures": pictures}, done)
+
+
+@action
+def rehearsal(lab):
+    """Forty simulated participants, who are then deleted."""
+    path = f"/studies/{default_study(lab, lab.new_slug())}"
+
+    def done(_):
+        return lab.get(f"{path}/progress", simulated=True)["stages"]["finished"] == 40
+
+    rehearse = _until_the_worker_is_done(lab, f"{path}/rehearsals", {"participants": 40}, done)
+    return lambda: (rehearse(), lab.change("DELETE", f"{path}/simulated"))
+
+
+@action
+def edit_wide_study(lab):
+    """Make a study of 2,000 cells, change its design, open it, change its title and clone it."""
+    design, path = lab.wide_design | {"slug": (slug := lab.new_slug())}, f"/studies/{slug}"
+
+    def act():
+        lab.post("/studies", design)
+        lab.change("PATCH", path, {"trials_per_block": 9})
+        lab.post(f"{path}/open")
+        lab.change("PATCH", path, {"title": "Another title"})
+        lab.post(f"{path}/clone", {"slug": lab.new_slug()})
+
+    return act
+
+
+@action
+def planner(lab):
+    wanted = {"protocol": lab.wide_design | {"slug": "planned"}}
+    return lambda: lab.post("/plans", wanted)
+
+
+@action
+def wide_pages(lab):
+    """The Live page and the report of 2,000 cells."""
+    return _viewing(lab, f"/studies/{lab.wide}", f"/studies/{lab.wide}/report")
+
+
+@action
+def wide_archive(lab):
+    return _downloading(lab, lab.wide, "archive.zip")
+
+
+@action
+def wide_arrivals(lab):
+    """180 people at once, in the study of 2,000 cells and 100 blocks."""
+
+    async def arrive(players):
+        await asyncio.gather(*(player.arrive() for player in players))
+        for player in players:
+            player.close()
+
+    crowd = Crowd(lab.service.port, lab.wide)
+    return lambda: uvloop.run(arrive([Player(crowd) for _ in range(180)]))
+
+
+@action
+def saves(lab):
+    """Sixteen, of an open study of 100 pictures at 512², each followed by an arrival."""
+    slug = default_study(lab, lab.new_slug(), pictures=lab.fractals(100, 512), onboarding=False)
+    lab.join(slug)
+
+    def act():
+        for number in range(16):
+            lab.change("PATCH", f"/studies/{slug}", {"title": f"Title {number}"})
+            lab.join(slug)
+        lab.results(slug)
+
+    return act
+
+
+@action
+def upload_and_delete(lab):
+    """One picture of 72 MB."""
+    content = lab.tiffs(72)()
+    return lambda: lab.change("DELETE", f"/pictures/{lab.upload(content, 'large.tif')}")
+
+
+@action
+def crop_previews(lab):
+    path = f"/pictures/{lab.upload(lab.tiffs(24)(), 'large.tif')}/preview.png"
+    return lambda: lab.download(*(f"{path}?crop={left},0,2000" for left in range(10)))
+
+
+@action
+def uploads_in_turn(lab):
+    """100 TIFFs of 24 MB."""
+    another = lab.tiffs(24)
+    return lambda: [lab.upload(another(), "large.tif") for _ in range(100)]
+
+
+@action
+def uploads_at_once(lab):
+    """Twenty of 72 MB."""
+    another = lab.tiffs(72)
+    contents = [another() for _ in range(20)]
+
+    def act():
+        with ThreadPoolExecutor(20) as pool:
+            list(pool.map(lambda content: lab.upload(content, "large.tif"), contents))
+
+    return act
+
+
+@action
+def launch(lab):
+    """5,000 people arrive within a minute, and guess every 3 s."""
+    crowd = Crowd(lab.service.port, default_study(lab, lab.new_slug()), think=3)
+
+    async def act():
+        playing = asyncio.gather(*(crowd.keep_playing(60 * n / 5000) for n in range(5000)))
+        await asyncio.sleep(60)
+        crowd.running = False
+        await playing
+
+    return lambda: uvloop.run(act())
