@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 class Problem(BaseModel):
     detail: str
     fields: dict[str, str] = Field({}, description="Plain words for each field at fault, by path")
+    cause: str | None = Field(None, description="One word for programs, where a status has several")
 
 
 # Given as content, because a model would take on the media type of a PNG or CSV route.
@@ -69,12 +70,14 @@ def _reply(
     detail: str,
     headers: Mapping[str, str] | None = None,
     fields: Mapping[str, str] | None = None,
+    cause: str | None = None,
 ) -> Response:
     REFUSALS.labels(status).inc()
     root = request.app.state.settings.root_path
     path = request.url.path.removeprefix(root)
     if path.startswith((API, "/healthz", "/metrics")):
-        body = json.dumps({"detail": detail, **({"fields": fields} if fields else {})})
+        more = {key: value for key, value in {"fields": fields, "cause": cause}.items() if value}
+        body = json.dumps({"detail": detail, **more})
         return Response(body, status, headers or _HEADERS.get(status), "application/json")
     if status == 401:
         return RedirectResponse(f"{root}/sign-in?{urlencode({'next': path})}", 303)
@@ -86,7 +89,7 @@ def _reply(
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> Response:
-        return _reply(request, error.status, str(error), fields=error.fields)
+        return _reply(request, error.status, str(error), fields=error.fields, cause=error.cause)
 
     @app.exception_handler(HTTPException)
     async def unroutable(request: Request, error: HTTPException) -> Response:
