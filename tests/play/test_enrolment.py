@@ -240,10 +240,11 @@ def test_each_check_has_two_tries(lab, tries, outcome):
 
 def test_exits_before_enrolment_are_only_counted(lab):
     slug = lab.study()
-    for name in ("no_consent", "full", "full"):
+    for name in ("no_consent", "full", "full", "closed"):
         assert lab.http.post(f"{API}/studies/{slug}/exits/{name}").status_code == 204
     progress = lab.get(f"/studies/{slug}/progress")
-    assert progress["page_exits"] == {"no_consent": 1, "device": 0, "full": 2, "fault": 0}
+    counts = {"no_consent": 1, "device": 0, "full": 2, "paused": 0, "closed": 1, "fault": 0}
+    assert progress["page_exits"] == counts
     assert progress["consented"] == 0
 
 

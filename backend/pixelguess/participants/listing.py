@@ -10,6 +10,7 @@ from sqlmodel import col, select
 from pixelguess.database.tables import Participant, Tally
 from pixelguess.participants.exclusion import is_excluded
 from pixelguess.play.assignment import still_active
+from pixelguess.play.browsers import MET_AGAIN
 from pixelguess.play.enrolment import Kind
 from pixelguess.play.tallies import RunTally
 from pixelguess.studies.edition import LoadedStudy
@@ -32,9 +33,10 @@ class ParticipantInfo(BaseModel):
     excluded: bool = Field(description="Left out of the results")
     exclusion_reason: str | None = Field(description="The researcher's reason, or else the rule's")
     overridden: bool = Field(
-        description="A researcher decided on exclusion, whatever the rules say"
+        description="A researcher, or meeting a scene again, decided on exclusion, whatever the "
+        "rules say"
     )
-    flags: list[str] = Field(description="Things worth a look; they exclude nobody")
+    flags: list[str] = Field(description="Things worth a look, such as a shared browser")
     edition: int = Field(description="The edition of the protocol when they joined, from 1")
 
 
@@ -77,5 +79,10 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
         excluded=is_excluded(participant.excluded_by_researcher, tally.excluded_by_rule),
         exclusion_reason=participant.researcher_reason if overridden else tally.excluded_by_rule,
         overridden=overridden,
-        flags=tally.flags(),
+        flags=tally.flags() + _browser_flags(participant),
     )
+
+
+def _browser_flags(participant: Participant) -> list[str]:
+    raised = {"shared browser": participant.shared_browser, MET_AGAIN: participant.met_again}
+    return [flag for flag, is_raised in raised.items() if is_raised]

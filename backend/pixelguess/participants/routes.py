@@ -12,7 +12,7 @@ from pixelguess.fields import Line
 from pixelguess.participants import listing
 from pixelguess.participants.counts import Progress, progress
 from pixelguess.participants.listing import ParticipantInfo
-from pixelguess.play import enrolment
+from pixelguess.play import enrolment, known_ids
 from pixelguess.play.enrolment import Kind
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy, ViewedStudy
@@ -55,14 +55,25 @@ def list_participants(
 @router.post("/participant-search")
 def find_participant(session: Database, study: OwnedStudy, wanted: RecruiterId) -> ParticipantInfo:
     """Look up a recruiter id, in any letter case. It travels in the body, out of proxies' logs."""
-    if found := enrolment.by_recruiter_id(session, study.id, [wanted.external_id]):
-        return _one(session, study, found[wanted.external_id].id)
+    if found := known_ids.joined(session, study.id, [wanted.external_id]):
+        return _one(session, study, found[wanted.external_id].participant.id)
     raise NotFound("Nobody with that recruiter id has joined this study, or they have withdrawn.")
 
 
 @router.get("/participants/{participant_id}")
 def get_participant(session: Database, study: ViewedStudy, participant_id: Id) -> ParticipantInfo:
     return _one(session, study, participant_id)
+
+
+@router.delete("/participants/{participant_id}", status_code=204)
+def withdraw_participant(
+    account: Researcher, session: Database, study: OwnedStudy, participant_id: Id
+) -> None:
+    """For someone who asks to withdraw and has lost their link. It cannot be undone."""
+    if _one(session, study, participant_id).kind != "person":
+        raise Conflict("Only a person can withdraw.")
+    participant = session.get_one(Participant, participant_id)
+    enrolment.erase(session, participant, account.name, "withdrew on request")
 
 
 @router.put("/participants/{participant_id}/exclusion")

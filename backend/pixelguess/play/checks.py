@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Participant, Study
 from pixelguess.play import assignment, tokens
+from pixelguess.play.browsers import Seen, give_runs
 from pixelguess.play.run import Run
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import load
@@ -24,6 +25,7 @@ class Check(BaseModel, extra="forbid"):
     check: CheckName
     attempt: int = Field(ge=1, le=TRIES)
     passed: bool
+    seen: Seen = []
 
 
 def store_checks(engine: Engine, batch: list[tuple[str, Check]]) -> list[Run | None]:
@@ -31,19 +33,23 @@ def store_checks(engine: Engine, batch: list[tuple[str, Check]]) -> list[Run | N
     with transaction(engine) as session:
         holders = _locked_holders(session, [token for token, _ in batch])
         ready = {
-            token: holders[token]
+            token: (holders[token], check.seen)
             for token, check in batch
             if token in holders and _count(holders[token], check)
         }
         runs = {run.participant: run for run in _assign(session, list(ready.values()))}
-    return [runs[ready[token].id] if token in ready else None for token, _ in batch]
+    return [runs[holders[token].id] if token in ready else None for token, _ in batch]
 
 
 def _locked_holders(session: Session, given: list[str]) -> dict[str, Participant]:
-    claimed = select(Participant).where(col(Participant.id).in_(map(tokens.claimed_id, given)))
-    for study_id in sorted({participant.study_id for participant in session.exec(claimed)}):
-        session.connection().execute(lifecycle.TOUCH, {"id": study_id})
-    found = {one.id: one for one in session.exec(claimed.execution_options(populate_existing=True))}
+    among = col(Participant.id).in_([tokens.claimed_id(token) for token in given])
+    crowds = select(Study, Participant.kind).join(Participant).where(among).distinct()
+    studies = session.exec(crowds.order_by(col(Study.id))).all()
+    for row, kind in studies:
+        assignment.take_stock(session, load(session, row), kind)
+    for row, _ in studies:
+        session.connection().execute(lifecycle.TOUCH, {"id": row.id})
+    found = {one.id: one for one in session.exec(select(Participant).where(among))}
     return {
         token: holder
         for token in given
@@ -70,12 +76,12 @@ def _count(participant: Participant, check: Check) -> bool:
     return False
 
 
-def _assign(session: Session, ready: list[Participant]) -> list[Run]:
-    def crowd(participant: Participant) -> tuple[int, str]:
-        return participant.study_id, participant.kind
+def _assign(session: Session, ready: list[tuple[Participant, Seen]]) -> list[Run]:
+    def crowd(one: tuple[Participant, Seen]) -> tuple[int, str]:
+        return one[0].study_id, one[0].kind
 
     runs = []
     for (study_id, _), alike in groupby(sorted(ready, key=crowd), crowd):
-        study = load(session, session.get_one(Study, study_id))
-        runs += assignment.assign(session, study, list(alike))
+        study = load(session, session.get_one(Study, study_id, populate_existing=True))
+        runs += give_runs(session, study, list(alike))
     return runs

@@ -10,14 +10,16 @@ from sqlmodel import Session, col, delete, select
 
 from pixelguess.accounts import audit
 from pixelguess.accounts.credentials import digest
-from pixelguess.database.engine import transaction, upsert
-from pixelguess.database.tables import ExitCount, Participant, Recruit, Study, Withdrawn
-from pixelguess.errors import Conflict, Invalid, Outdated, Refusal
-from pixelguess.play import assignment, tokens
+from pixelguess.database.engine import table_of, transaction
+from pixelguess.database.tables import Participant, Recruit, Study
+from pixelguess.errors import Invalid, Outdated, Refusal
+from pixelguess.play import assignment, known_ids, tokens
+from pixelguess.play.browsers import Seen, give_runs
 from pixelguess.play.run import Run
+from pixelguess.play.standing import TurnedAway, obstacle
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import LoadedStudy, load
-from pixelguess.studies.recruiting import PageExit
+from pixelguess.studies.recruiting import is_id
 
 Kind = Literal["person", "simulated", "preview"]
 # Cells are chosen under the study's lock, which guesses wait for.
@@ -34,6 +36,10 @@ class Application(BaseModel, extra="forbid"):
         default_factory=lambda: secrets.token_urlsafe(24),
         pattern=r"^[A-Za-z0-9_-]{16,64}$",
         description="A random string. Sending it again gives the same run and the same reply",
+    )
+    seen: Seen = []
+    shared_browser: StrictBool = Field(
+        False, description="Someone has joined this study from the same browser before"
     )
 
     @field_validator("consent")
@@ -72,21 +78,13 @@ def _admit(
 ) -> list[Admission | Exception]:
     if not (found := lifecycle.find(session, slug)):
         raise lifecycle.no_such_study(slug)
+    assignment.take_stock(session, load(session, found))
     admissions = _Admissions(session, lifecycle.touch(session, found.id), applications)
     answers = [admissions.answer(application) for application in applications]
     if not admissions.newcomers:
         session.connection().execute(lifecycle.UNTOUCH, {"id": found.id})
-    runs = _enter(session, admissions.study, [newcomer for newcomer, _ in admissions.newcomers])
-    session.add_all(
-        Recruit(
-            participant_id=newcomer.id,
-            study_id=found.id,
-            external_id=external_id,
-            folded_id=external_id.casefold(),
-        )
-        for newcomer, external_id in admissions.newcomers
-        if external_id
-    )
+    runs = _enter(session, admissions.study, [(one, it.seen) for one, it in admissions.newcomers])
+    _store_ids(session, admissions.newcomers)
     return [
         answer
         if isinstance(answer, Refusal)
@@ -95,21 +93,35 @@ def _admit(
     ]
 
 
+def _store_ids(session: Session, newcomers: list[tuple[Participant, Application]]) -> None:
+    recruits = [
+        {
+            "participant_id": one.id,
+            "study_id": one.study_id,
+            "external_id": id,
+            "folded_id": id.casefold(),
+        }
+        for one, application in newcomers
+        if (id := application.external_id)
+    ]
+    if recruits:
+        session.connection().execute(table_of(Recruit).insert(), recruits)
+
+
 class _Admissions:
     """Decides on applications one after another, under the study's lock."""
 
     def __init__(self, session: Session, row: Study, applications: list[Application]) -> None:
         self.status, self.study = row.status, load(session, row)
         self.places = assignment.free_places(session, self.study)
-        self.newcomers: list[tuple[Participant, str | None]] = []
+        self.newcomers: list[tuple[Participant, Application]] = []
         keys = [digest(application.join_key) for application in applications]
         same_key = select(Participant).where(col(Participant.join_digest).in_(keys))
         self.by_key = {p.join_digest: p for p in session.exec(same_key.filter_by(study_id=row.id))}
-        ids = [a.external_id for a in applications if a.external_id and a.external_id.isprintable()]
-        gone = select(Withdrawn.digest).filter_by(study_id=row.id)
-        digests = set(session.exec(gone)) if ids and row.withdrawals else set()
-        self.withdrawn = {id for id in ids if _spellings(row, id) & digests}
-        self.by_id = by_recruiter_id(session, row.id, ids) if ids else {}
+        ids = [a.external_id for a in applications if a.external_id and is_id(a.external_id)]
+        self.departed = known_ids.departed(session, row, ids)
+        joined = known_ids.joined(session, row.id, ids)
+        self.by_id = {id: known.participant for id, known in joined.items()}
         self.newcomers_by_id: dict[str, Participant] = {}
 
     def answer(self, application: Application) -> Participant | Refusal:
@@ -125,31 +137,19 @@ class _Admissions:
         return by_id or self.by_key.get(digest(application.join_key))
 
     def _newcomer(self, application: Application) -> Participant:
-        if self.status != "open":
-            raise Conflict(f"The study is not open: it is {self.status}.")
-        if application.external_id in self.withdrawn:
-            raise Conflict("Someone who withdrew cannot take part again.")
-        if self.places <= 0:
-            raise Conflict("The study is full.")
+        departure = self.departed.get(application.external_id or "")
+        if cause := obstacle(self.status, self.places, departure):
+            raise TurnedAway(cause)
         if application.consent_version not in (None, self.study.texts.consent_version):
             raise Outdated("The consent text has changed. Load the page again and read it.")
         newcomer = _participant(self.study, "person", application.join_key)
+        newcomer.shared_browser = application.shared_browser
         self.places -= 1
         self.by_key[newcomer.join_digest] = newcomer
         if application.external_id:
             self.newcomers_by_id[application.external_id.casefold()] = newcomer
-        self.newcomers.append((newcomer, application.external_id))
+        self.newcomers.append((newcomer, application))
         return newcomer
-
-
-def by_recruiter_id(session: Session, study_id: int, ids: list[str]) -> dict[str, Participant]:
-    """Those of `ids` who have joined, in whatever letter case. The very same spelling wins."""
-    query = select(Recruit, Participant).join(Participant).where(Recruit.study_id == study_id)
-    query = query.where(col(Recruit.folded_id).in_([id.casefold() for id in ids]))
-    rows = session.exec(query.order_by(col(Participant.id).desc())).all()
-    exact = {recruit.external_id: person for recruit, person in rows}
-    folded = {recruit.folded_id: person for recruit, person in rows}
-    return {id: exact.get(id, folded[id.casefold()]) for id in ids if id.casefold() in folded}
 
 
 def _participant(study: LoadedStudy, kind: Kind, join_key: str) -> Participant:
@@ -168,13 +168,21 @@ def _participant(study: LoadedStudy, kind: Kind, join_key: str) -> Participant:
     )
 
 
-def _enter(session: Session, study: LoadedStudy, newcomers: list[Participant]) -> dict[int, Run]:
+def _enter(
+    session: Session, study: LoadedStudy, newcomers: list[tuple[Participant, Seen]]
+) -> dict[int, Run]:
     """Store them, and give the runs of those who have no checks to pass first."""
-    session.add_all(newcomers)
-    session.flush()
-    if study.protocol.onboarding or not newcomers:
+    if not newcomers:
         return {}
-    return {run.participant: run for run in assignment.assign(session, study, newcomers)}
+    table = table_of(Participant)
+    rows = [one.model_dump(exclude={"id"}) for one, _ in newcomers]
+    stored = table.insert().returning(table.c.join_digest, table.c.id)
+    ids = {key: id for key, id in session.connection().execute(stored, rows)}  # noqa: C416
+    for one, _ in newcomers:
+        one.id = ids[one.join_digest]
+    if study.protocol.onboarding:
+        return {}
+    return {run.participant: run for run in give_runs(session, study, newcomers)}
 
 
 def _admission(participant: Participant, application: Application, run: Run | None) -> Admission:
@@ -185,41 +193,26 @@ def _admission(participant: Participant, application: Application, run: Run | No
 
 def add_participants(session: Session, row: Study, kind: Kind, count: int) -> list[str]:
     """Tokens for previews or simulated participants, who take no one's place."""
+    assignment.take_stock(session, load(session, row), kind)
     study = load(session, lifecycle.touch(session, row.id))
     if count * study.protocol.blocks_per_participant * len(study.cells) > MOST_CHOICES_AT_ONCE:
         raise Invalid("That is too many participants at once for so large a design. Ask for fewer.")
     added = [_participant(study, kind, secrets.token_hex()) for _ in range(count)]
-    _enter(session, study, added)
+    _enter(session, study, [(one, []) for one in added])
     return [tokens.sign(participant, "play") for participant in added]
 
 
-def count_exit(session: Session, slug: str, exit: PageExit) -> None:
-    if not (study := lifecycle.find(session, slug)) or study.status == "draft":
-        raise lifecycle.no_such_study(slug)
-    first = upsert(session, ExitCount).values(study_id=study.id, exit=exit, count=1)
-    one_more = {"count": ExitCount.count + 1}
-    session.exec(first.on_conflict_do_update(index_elements=["study_id", "exit"], set_=one_more))
-
-
-def _salted(study: Study, external_id: str) -> str:
-    return digest(f"{study.id} {study.created_at!r} {external_id}")
-
-
-def _spellings(study: Study, external_id: str) -> set[str]:
-    """The hashes that a withdrawal may have left. Release 0.1.0 hashed the id as it was written."""
-    cases = str, str.casefold, str.lower, str.upper, str.capitalize, str.title
-    return {_salted(study, case(external_id)) for case in cases}
-
-
 def withdraw(session: Session, token: str) -> None:
-    """Delete a run, with its guesses, its recruiter id and what researchers wrote about it."""
     participant, _ = tokens.verify(session, token, "withdraw")
+    erase(session, participant, "participant", "withdrew")
+
+
+def erase(session: Session, participant: Participant, actor: str, action: str) -> None:
+    """Delete a run, with its guesses, its recruiter id and what researchers wrote about it."""
     study = lifecycle.touch(session, participant.study_id)
     if recruit := session.get(Recruit, participant.id):
         # They have seen the answers, so they must not start afresh.
-        session.merge(Withdrawn(study_id=study.id, digest=_salted(study, recruit.folded_id)))
+        known_ids.record_departure(session, study, recruit.external_id, known_ids.WITHDREW)
     if session.exec(delete(Participant).filter_by(id=participant.id)).rowcount:
         study.withdrawals += 1
-        audit.record_as(
-            session, "participant", "withdrew", f"participant {participant.id}", study.id
-        )
+        audit.record_as(session, actor, action, f"participant {participant.id}", study.id)

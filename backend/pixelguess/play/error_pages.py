@@ -1,5 +1,6 @@
 """What a participant sees in place of a researcher's error page."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, cast
 
@@ -21,7 +22,7 @@ def _for_participants(handler: Handler) -> Handler:
     async def answer(request: Request, error: Exception) -> Response:
         reply = await handler(request, error)
         root = request.app.state.settings.root_path
-        if not request.url.path.removeprefix(root).startswith("/s/"):
+        if not re.match(r"/+[sS]\b", request.url.path.removeprefix(root)):
             return reply
         if reply.status_code >= 500:
             html = task_html(root, None, "unavailable", method=request.method)

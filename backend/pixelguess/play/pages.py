@@ -11,9 +11,9 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Participant, Recruit, Study
 from pixelguess.errors import Invalid, NotSignedIn
-from pixelguess.play import tokens
+from pixelguess.play import looks, tokens
 from pixelguess.studies.edition import LoadedStudy, load
-from pixelguess.studies.recruiting import PageExit, Recruiter
+from pixelguess.studies.recruiting import EarlyExit, Recruiter
 from pixelguess.studies.texts import Texts
 from pixelguess.web.dependencies import PUBLIC, in_transaction
 from pixelguess.web.refusals import API
@@ -53,13 +53,12 @@ def _previewed(session: Session, slug: str, token: str) -> LoadedStudy | None:
 def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str, Any], str]:
     """What every visitor gets: the page before its configuration, most of that, and the rest."""
     protocol = study.protocol
-    games = sorted({(cell.board.name, cell.move.name) for cell in study.cells.values()})
     config = {
         "api": root + API,
         "slug": protocol.slug,
         "consent_version": study.texts.consent_version,
         "onboarding": protocol.onboarding,
-        "games": [{"board": board, "move": move} for board, move in games],
+        "games": looks.games(protocol),
         "closeup": protocol.closeup,
         "hole": max(condition.hole or 0 for condition in protocol.conditions),
         "pixel_mm": protocol.pixel_mm,
@@ -116,7 +115,8 @@ async def task_page(request: Request, slug: str, preview: str | None = None) -> 
         except Invalid:
             return _notice(request, study, "bad_link", 400)
     before, config, after = _shell(request.app.state.settings.root_path, study, bool(preview))
-    exits = {name: vars(recruiter.exit(name, external_id)) for name in get_args(PageExit)}
+    names: Any = (*get_args(EarlyExit), "fault")
+    exits = {name: vars(recruiter.exit(name, external_id)) for name in names}
     visit = {"external_id": external_id, "preview_token": preview or None, "exits": exits}
     return HTMLResponse(before + str(htmlsafe_json_dumps(config | visit)) + after)
 

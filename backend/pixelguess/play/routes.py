@@ -7,12 +7,13 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
 from pixelguess.errors import NotSignedIn
-from pixelguess.play import enrolment
+from pixelguess.play import early_exits
 from pixelguess.play.checks import Check
+from pixelguess.play.early_exits import Leaving
 from pixelguess.play.enrolment import Application
 from pixelguess.play.guesses import NewGuess
 from pixelguess.play.service import PlayService
-from pixelguess.play.states import State, Verdict
+from pixelguess.play.states import State, Verdict, WayOut
 from pixelguess.studies.recruiting import PageExit
 from pixelguess.web.dependencies import PUBLIC, in_transaction, site_url
 from pixelguess.web.rates import address
@@ -69,7 +70,10 @@ async def withdraw(request: Request, token: Token) -> None:
 
 @router.post("/studies/{slug}/participants", status_code=201, dependencies=PUBLIC)
 async def join(request: Request, slug: str, application: Application) -> Joined:
-    """Consent and join. The same `external_id` or `join_key` gives the same run again."""
+    """Consent and join. The same `external_id` or `join_key` gives the same run again.
+
+    A 409 has a `cause`: `full`, `paused`, `closed`, `draft`, `withdrew`, or `left` with a code.
+    """
     _limit_arrivals(request)
     admitted, state = await _service(request).join(request, slug, application)
     secret = admitted.withdrawal_token
@@ -81,7 +85,17 @@ async def join(request: Request, slug: str, application: Application) -> Joined:
 async def count_exit(request: Request, slug: str, exit: PageExit) -> None:
     """Add one to the count of an exit that the page has shown. Nothing else is kept."""
     _limit_arrivals(request)
-    await in_transaction(request, lambda session: enrolment.count_exit(session, slug, exit))
+    await in_transaction(request, lambda session: early_exits.count(session, slug, exit))
+
+
+@router.post("/studies/{slug}/departures", dependencies=PUBLIC)
+async def leave(request: Request, slug: str, leaving: Leaving) -> WayOut:
+    """Leave for good without joining, and get that exit's code. Asking again gives the first code.
+
+    The exit and a salted hash of the id are kept. A 409 has the `cause` `joined` or `withdrew`.
+    """
+    _limit_arrivals(request)
+    return await in_transaction(request, lambda session: early_exits.leave(session, slug, leaving))
 
 
 def _limit_arrivals(request: Request) -> None:

@@ -13,6 +13,7 @@ from pixelguess.database.tables import Guess, Participant, Recruit, Study
 from pixelguess.errors import Conflict
 from pixelguess.games import BOARDS, MOVES
 from pixelguess.play import tallies, tokens
+from pixelguess.play.browsers import marks_of
 from pixelguess.play.checks import CheckName
 from pixelguess.play.guesses import Judged, NewGuess
 from pixelguess.play.run import Run, Trial, load_runs
@@ -20,7 +21,7 @@ from pixelguess.science.predictors import REFERENCE
 from pixelguess.science.predictors.scoring import play
 from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import load
-from pixelguess.studies.recruiting import ExitName
+from pixelguess.studies.recruiting import ExitName, Recruiter
 
 
 class TrialState(TypedDict):
@@ -42,6 +43,7 @@ class SentTile(TypedDict):
     size: int
     bits: int
     levels: Annotated[str, Field(description="Base64, a byte for each pixel, row by row")]
+    scenes: Annotated[list[str], Field(description="A mark for each picture of the run")]
     hole: NotRequired[Annotated[int, Field(description="Pixels this near the target are hidden")]]
     block_board: NotRequired[Annotated[str, Field(description="In a catch trial: what follows")]]
     candidates: NotRequired[Annotated[Candidates, Field(description="Then `levels` are greys")]]
@@ -108,6 +110,7 @@ def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
         size=len(tile.levels),
         bits=tile.bits,
         levels=_base64(tile.levels),
+        scenes=marks_of(run),
     )
     cell = run.blocks[trial.block - 1].cell
     if trial.index is None:
@@ -117,6 +120,12 @@ def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
     if tile.candidates is not None:
         sent["candidates"] = {"side": tile.candidates.shape[1], "greys": _base64(tile.candidates)}
     return {**playing(trial, wrong), "tile": sent}
+
+
+def way_out(recruiter: Recruiter, reason: str, external_id: str | None) -> WayOut:
+    name = cast(ExitName, reason)
+    exit = recruiter.exit(name, external_id)
+    return WayOut(reason=name, code=exit.code, link=exit.link)
 
 
 def _base64(array: Levels) -> str:
@@ -144,7 +153,7 @@ class TokenHolder:
             check = cast(CheckName, participant.next_check)
             return Onboarding(state="onboarding", check=check, attempt=participant.check_attempt)
         if participant.exit:
-            return self._finished(cast(ExitName, participant.exit))
+            return self._finished(participant.exit)
         run, (number, wrong) = self.run(), self._position()
         if number > run.length:
             return self._finished("finished")
@@ -186,13 +195,12 @@ class TokenHolder:
             return number + 1, []
         return number, [level for trial, _, level, _ in reversed(latest) if trial == number]
 
-    def _finished(self, reason: ExitName) -> Finished:
+    def _finished(self, reason: str) -> Finished:
         recruit = self._session.get(Recruit, self.participant.id)
         external_id = recruit.external_id if recruit else None
-        way_out = self.study.recruiter_of(self.participant).exit(reason, external_id)
         return Finished(
             state="finished",
-            exit=WayOut(reason=reason, code=way_out.code, link=way_out.link),
+            exit=way_out(self.study.recruiter_of(self.participant), reason, external_id),
             debrief=self._debrief() if reason == "finished" and self._sees_scores else None,
         )
 

@@ -12,7 +12,9 @@ from pixelguess.fields import shaped
 
 ExitName = Literal["finished", "no_consent", "device", "practice", "full", "fault"]
 # The page shows these by itself, because they come before enrolment or with no server.
-PageExit = Literal["no_consent", "device", "full", "fault"]
+PageExit = Literal["no_consent", "device", "full", "paused", "closed", "fault"]
+# The recruiter's exits for someone who has not joined. A paused or closed study uses "full".
+EarlyExit = Literal["no_consent", "device", "full"]
 RecruiterKind = Literal["open", "prolific", "sona", "connect"]
 
 _PARAMETERS = {"prolific": "PROLIFIC_PID", "sona": "id", "connect": "participantId"}
@@ -25,6 +27,10 @@ _LINK = shaped(r"^https?://[^\s\x00-\x1f]+$", "a link that starts with https:// 
 _CODE_LETTERS, _CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8
 DRAWN_CODE = f"^[{_CODE_LETTERS}]{{{_CODE_LENGTH}}}$"
 _NOT_IDS = {"prolific_pid", "survey_code", "participantid", "undefined", "null"}
+
+
+def is_id(text: str) -> bool:
+    return bool(re.fullmatch(_ID, text)) and text.lower() not in _NOT_IDS
 
 
 class Exit(BaseModel, extra="forbid"):
@@ -110,6 +116,11 @@ class Recruiter(BaseModel, extra="forbid"):
     def id_parameter(self) -> str | None:
         return self.parameter or _PARAMETERS.get(self.kind)
 
+    @property
+    def own_devices(self) -> bool:
+        """Whether its people work from home. Others may take turns at a laboratory's computer."""
+        return self.kind in ("prolific", "connect")
+
     def check(self) -> None:
         """Refuse a set-up under which participants could be paid for nothing."""
         finished = vars(self.exit("finished", ""))
@@ -132,7 +143,7 @@ class Recruiter(BaseModel, extra="forbid"):
         if external_id is None:
             if self.id_parameter:
                 raise Invalid(f"This study needs an external_id, its link's {self.id_parameter}.")
-        elif not re.fullmatch(_ID, external_id) or external_id.lower() in _NOT_IDS:
+        elif not is_id(external_id):
             raise Invalid(
                 "The recruiter id is not a real one; its placeholder may not have been filled in. "
                 "An id is a letter or digit, then up to 127 letters, digits and . @ + : - _"

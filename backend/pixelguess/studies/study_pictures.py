@@ -9,6 +9,7 @@ from sqlalchemy import insert, literal
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
 
+from pixelguess.accounts.credentials import digest
 from pixelguess.database.tables import Cell, FrozenPicture, Picture, Study
 from pixelguess.games.board import Grid
 from pixelguess.pictures.library import greys_of, levels_of, origin_of
@@ -22,7 +23,10 @@ _grids: WeakValueDictionary[Hashable, Grid] = WeakValueDictionary()
 
 @dataclass(frozen=True, eq=False)
 class StudyPicture(Grid):
-    """`origin` is the same for every picture made from one file, and `crop` is where in it."""
+    """`origin` is the same for every picture made from one file, and `crop` is where in it.
+
+    A participant's browser knows it by its `mark`, which follows from nothing that it shows.
+    """
 
     id: int
     name: str
@@ -30,6 +34,7 @@ class StudyPicture(Grid):
     crop: tuple[int, ...] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     shared: Grid | None = field(default=None, repr=False)
+    mark: str = ""
 
     @classmethod
     def of(cls, picture: Picture) -> "StudyPicture":
@@ -38,7 +43,8 @@ class StudyPicture(Grid):
             grid = _grids[key] = Grid(levels_of(picture), greys_of(picture), picture.bits)
         source = origin_of(picture), tuple(picture.preparation.get("crop") or ())
         facts = picture.id, picture.name, *source, tags_of(picture), grid
-        return cls(grid.levels, grid.greys, grid.bits, *facts, region=region_of(picture))
+        mark = digest(f"{picture.id} {picture.created_at!r}")[:12]
+        return cls(grid.levels, grid.greys, grid.bits, *facts, mark, region=region_of(picture))
 
 
 def as_in_library(session: Session, ids: Sequence[int]) -> list[StudyPicture]:

@@ -25,6 +25,9 @@ DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for f
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _markdown = MarkdownIt("js-default").disable("image")
 
+# A study that has reworded only "full" says that when it is paused or closed too, in its language.
+_STANDS_FOR = {key + end: "full" + end for key in ("paused", "closed") for end in ("", "_title")}
+
 
 @lru_cache(maxsize=1024)
 def _render(markdown: str) -> Markup:
@@ -42,7 +45,8 @@ class Texts:
 
         self.language = language
         self.direction = "rtl" if language.split("-")[0] in _RIGHT_TO_LEFT else "ltr"
-        self.all = {key: fill(text) for key, text in {**DEFAULTS, **replacements}.items()}
+        alike = {key: replacements[by] for key, by in _STANDS_FOR.items() if by in replacements}
+        self.all = {key: fill(text) for key, text in {**DEFAULTS, **alike, **replacements}.items()}
         self.consent_version = "v" + hashlib.sha256(self.all["consent"].encode()).hexdigest()[:12]
 
     def text(self, key: str) -> str:

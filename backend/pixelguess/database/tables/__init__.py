@@ -6,7 +6,7 @@ from pixelguess.database.tables.jobs import AnalysedPicture, Analysis, Job, Loos
 from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.payments import Batch, Payment
 from pixelguess.database.tables.pictures import FilePart, Original, Picture
-from pixelguess.database.tables.runs import Block, ExitCount, Guess, Participant, Recruit, Withdrawn
+from pixelguess.database.tables.runs import Block, Departure, ExitCount, Guess, Participant, Recruit
 from pixelguess.database.tables.studies import Cell, Edition, FrozenPicture, Member, Study
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "BlockColumn",
     "Cell",
     "Credential",
+    "Departure",
     "Edition",
     "Event",
     "ExitCount",
@@ -40,5 +41,4 @@ __all__ = [
     "Study",
     "StudyName",
     "Tally",
-    "Withdrawn",
 ]

@@ -18,6 +18,8 @@ class Participant(SQLModel, table=True):
     """`secret` signs the participant's tokens, and `seed` draws their catch trials.
 
     `edition` is the study's when they joined. Runs from release 0.1.0 are not `catch_first`.
+    In a `shared_browser` someone had joined the study before. Whoever `met_again` was given a
+    scene that their browser had been given before.
     """
 
     __table_args__ = (UniqueConstraint("study_id", "join_digest"), FRESH_IDS)
@@ -38,10 +40,12 @@ class Participant(SQLModel, table=True):
     ended_at: float | None = Field(default=None, sa_type=Double)
     excluded_by_researcher: bool | None = None
     researcher_reason: str | None = None
+    shared_browser: bool = or_false()
+    met_again: bool = or_false()
 
 
 class ExitCount(SQLModel, table=True):
-    """How often the page showed an exit. Nothing else is kept about those who never consented."""
+    """How often the page showed one of its own exits."""
 
     study_id: int = part_of("study", key=True)
     exit: str = Field(primary_key=True)
@@ -65,11 +69,15 @@ class Recruit(SQLModel, table=True):
     left_out_of_bonus: bool = or_false()
 
 
-class Withdrawn(SQLModel, table=True):
-    """A salted hash of the recruiter id of someone who has seen pictures and withdrawn."""
+class Departure(SQLModel, table=True):
+    """A salted hash of a recruiter id that cannot join: it withdrew, or asked for an exit's code.
+
+    `reason` is "withdrew" or the exit's name.
+    """
 
     study_id: int = part_of("study", key=True)
     digest: str = Field(primary_key=True)
+    reason: str
 
 
 class Block(SQLModel, table=True):
