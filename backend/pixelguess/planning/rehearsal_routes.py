@@ -8,11 +8,12 @@ from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Participant, Rehearsal
 from pixelguess.errors import Invalid
+from pixelguess.planning.rehearsal_effects import Effect
 from pixelguess.play.enrolment import add_participants
 from pixelguess.play.tokens import claimed_id
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy
-from pixelguess.studies.edition import protocol_of
+from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, site_url
 
 router = APIRouter(prefix="/studies/{slug}", tags=["rehearsals"])
@@ -25,6 +26,12 @@ class Preview(BaseModel):
 
 class Count(BaseModel, extra="forbid"):
     participants: int = Field(20, ge=1, le=1000)
+
+
+class NewRehearsal(Count):
+    effect: Effect | None = Field(
+        None, description="Make the players worse on one group", exclude_if=lambda given: not given
+    )
 
 
 class Tokens(BaseModel):
@@ -45,20 +52,25 @@ def enrol_simulated(session: Database, study: OwnedStudy, count: Count) -> Token
 
 
 @router.post("/rehearsals", status_code=202)
-def rehearse(session: Database, study: OwnedStudy, count: Count) -> Count:
+def rehearse(session: Database, study: OwnedStudy, asked: NewRehearsal) -> NewRehearsal:
     """Have the worker play the study with simulated participants.
 
     Follow it at `jobs` or `progress?simulated=true`, and read `results?simulated=true`.
     """
-    if count.participants * protocol_of(session, study).trials > MOST_REHEARSED_TRIALS:
+    loaded = load(session, study)
+    if asked.participants * loaded.protocol.trials > MOST_REHEARSED_TRIALS:
         raise Invalid(
             f"A rehearsal has at most {MOST_REHEARSED_TRIALS} trials in all. "
             "Ask for fewer participants, or use `pixelguess simulate`."
         )
-    tokens = add_participants(session, study, "simulated", count.participants)
-    players = list(map(claimed_id, tokens))
-    session.add(Rehearsal(study_id=study.id, first_player_id=players[0], players=players))
-    return count
+    if asked.effect:
+        asked.effect.check(loaded)
+    tokens = add_participants(session, study, "simulated", asked.participants)
+    players, effect = list(map(claimed_id, tokens)), asked.model_dump().get("effect")
+    session.add(
+        Rehearsal(study_id=study.id, first_player_id=players[0], players=players, effect=effect)
+    )
+    return asked
 
 
 @router.delete("/simulated", status_code=204)

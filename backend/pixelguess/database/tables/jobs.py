@@ -45,6 +45,7 @@ class Rehearsal(Job, table=True):
     study_id: int = part_of("study")
     first_player_id: int = part_of("participant")  # so that it is deleted with them
     players: list[int] = Field(sa_type=JSON)
+    effect: dict[str, Any] | None = Field(None, sa_type=JSON)  # if one is planted in them
 
 
 class LooseFile(Job, table=True):
