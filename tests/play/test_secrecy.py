@@ -23,7 +23,12 @@ viewings = {
 }
 on_pixels = viewings | {"window": st.sampled_from([None, 1, 17]), "annulus": st.booleans()}
 on_bands = viewings | {"game": st.sampled_from(["classic", "betting"])}
+in_holes = viewings | {"hole": st.integers(1, 7), "window": st.sampled_from([None, 8, 17])}
+in_region = {"targets": st.just("region"), "deleted": st.sampled_from([0.02, 0.3, 1.0])}
 GAMES = {
+    "hole": in_holes | {"game": st.sampled_from(["classic", "betting"])},
+    "region": on_pixels | in_region | {"game": st.sampled_from(["classic", "uncovering"])},
+    "hole in a region": in_holes | in_region | {"hole": st.integers(1, 3)},
     "classic": on_pixels,
     "betting": on_pixels | {"game": st.just("betting"), "uncover": st.booleans()},
     "uncovering": on_pixels | {"game": st.just("uncovering")},
@@ -60,7 +65,10 @@ def test_no_state_depends_on_a_present_or_later_target(game, data, bits, seed):
     greys = {
         id: rng.integers(2**16, size=(SIZE, SIZE), dtype=np.uint16) for id in protocol.pictures
     }
-    pictures = [StudyPicture(quantise(g, bits), g, bits, id, "p") for id, g in greys.items()]
+    region = np.hypot(*np.ogrid[-20 : SIZE - 20, -30 : SIZE - 30]) < rng.uniform(20, 40)
+    pictures = [
+        StudyPicture(quantise(g, bits), g, bits, id, "p", region=region) for id, g in greys.items()
+    ]
     study = assemble(1, protocol, pictures)
     try:
         study.check()
@@ -81,10 +89,16 @@ def test_no_state_depends_on_a_present_or_later_target(game, data, bits, seed):
                 1, 2**bits, dtype="u1"
             )
             assert run.trial(number).truth != truth
+            if hole := block.cell.condition.hole:  # nor may it depend on the rest of the hole
+                y, x = divmod(block.targets[index], SIZE)
+                within = abs(np.mgrid[-y : SIZE - y, -x : SIZE - x]).max(axis=0) <= hole
+                block.cell.board.levels[within] = rng.integers(2**bits, size=within.sum())
         assert states.with_tile(run, run.trial(number), []) == sent[number - 1]
 
 
-@pytest.mark.parametrize("game", [{"game": "uncovering"}, {"basis": "haar"}, {"panel": 2}])
+@pytest.mark.parametrize(
+    "game", [{"game": "uncovering"}, {"basis": "haar"}, {"panel": 2}, {"hole": 1}]
+)
 def test_a_picture_that_a_game_gives_away_is_met_only_once(lab, game):
     design = {"conditions": [{"name": "a"}, {"name": "b", **game}], "trials_per_block": 5}
     body = {"slug": "twice", "title": "T", "pictures": [lab.upload()], "blocks_per_participant": 2}

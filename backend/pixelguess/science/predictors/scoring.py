@@ -10,7 +10,7 @@ from pixelguess.science.bounds.shannon import Bounds, bounds
 from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import histogram
 from pixelguess.science.predictors import PREDICTORS, named
-from pixelguess.science.predictors.view import Played, View, patches_in
+from pixelguess.science.predictors.view import Played, Predictor, View, patches_in
 from pixelguess.science.stimuli.masks import Fill, Levels, Mask
 
 PATCH_BYTES = 2**23
@@ -47,17 +47,21 @@ def score(
     deleted: float = 0,
     fill: Fill = "noise",
     seed: int = 0,
+    hole: int = 0,
 ) -> Score:
     """A predictor's bounds on the erasure entropy, over every pixel that has all eight neighbours.
 
     A random fraction `deleted` of the picture is first replaced, by uniform `"noise"` or by
     `"black"`. With one `seed`, the pixels deleted at a smaller fraction stay deleted at a larger.
+    A `hole` hides everything within that many pixels of each target in turn.
     """
     player, picture = named(predictor), checked_levels(levels, bits)
+    if not (hole == int(hole) and 0 <= hole < min(picture.shape) / 2):
+        raise ValueError(f"hole must be a whole number under half the picture's side, not {hole}")
     shown, visible = _delete(picture, bits, deleted, fill, seed)
     truth = picture[1:-1, 1:-1].astype(np.int16)
     counts, cost = np.zeros(level_count(bits), np.int64), 0.0
-    for rows, view in _views(shown, visible, player.radius, int(bits), seed):
+    for rows, view in _views(shown, visible, player, int(bits), seed, int(hole)):
         played = player.play(view, truth[rows].ravel())
         counts += histogram(played.guess_numbers - 1, shape=counts.shape)
         cost += 0 if played.costs is None else float(played.costs.sum())
@@ -66,13 +70,17 @@ def score(
 
 
 def _views(
-    shown: Levels, visible: Levels, radius: int, bits: int, seed: int
+    shown: Levels, visible: Levels, player: Predictor, bits: int, seed: int, hole: int
 ) -> Iterator[tuple[slice, View]]:
     """The interior, a band of rows at a time, so that a large picture takes little memory."""
+    radius, stride, grey = player.radius, player.stride(hole), 2**bits // 2 if hole else 0
+    reach, in_hole = radius * stride, slice(radius - hole // stride, radius + hole // stride + 1)
     height = PATCH_BYTES // (2 * radius + 1) ** 2 // shown.shape[1] + 1
-    planes = [np.pad(plane, radius - 1) for plane in (shown, visible)]
+    planes = np.pad(shown, reach - 1, constant_values=grey), np.pad(visible, reach - 1)
     for top in range(0, len(shown) - 2, height):
-        patches, seen = (patches_in(p[top : top + height + 2 * radius], radius) for p in planes)
+        band = slice(top, top + height + 2 * reach)
+        patches, seen = (patches_in(plane[band], radius, stride) for plane in planes)
+        patches[in_hole, in_hole], seen[in_hole, in_hole] = grey, 0
         yield slice(top, top + height), View(patches, seen > 0, bits, f"{seed} {top}".encode())
 
 
