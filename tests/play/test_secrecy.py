@@ -88,6 +88,7 @@ def test_no_state_depends_on_a_present_or_later_target(game, data, bits, seed):
             block.cell.board.levels.flat[block.targets[index]] ^= rng.integers(
                 1, 2**bits, dtype="u1"
             )
+            run = Run(study, 1, b"run", plan)  # the old one remembers its latest trial
             assert run.trial(number).truth != truth
             if hole := block.cell.condition.hole:  # nor may it depend on the rest of the hole
                 y, x = divmod(block.targets[index], SIZE)

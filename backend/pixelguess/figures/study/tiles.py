@@ -10,7 +10,7 @@ from pixelguess.figures.study import layout
 from pixelguess.figures.study.subject import Subject, report_figure
 from pixelguess.figures.style import TWO_COLUMNS, Axes, Figure
 from pixelguess.games import descriptions
-from pixelguess.science.stimuli.masks import Levels
+from pixelguess.science.stimuli.masks import Levels, Region
 
 INSET_RADIUS = 4
 T = TypeVar("T")
@@ -18,11 +18,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class TilePanel:
-    """`target` is (row, column), where what is hidden depends on it."""
+    """`target` is (row, column), where what is hidden depends on it. A `region` is outlined."""
 
     title: str
     greys: Levels
     target: tuple[int, int] | None = None
+    region: Region | None = None
 
 
 def halfway(of: Subject) -> list[TilePanel]:
@@ -34,17 +35,18 @@ def halfway(of: Subject) -> list[TilePanel]:
         x, y, _ = board.target(int(mask.targets[solved]))
         needs_inset = board.viewing.follows_target and board.viewing.hole < INSET_RADIUS
         target = (y, x) if needs_inset else None
-        shown.append(
-            TilePanel(layout.title_of(condition), board.tile(mask, solved).greys(), target)
-        )
+        greys = board.tile(mask, solved).greys()
+        shown.append(TilePanel(layout.title_of(condition), greys, target, board.region))
     return shown
 
 
 def _caption(of: Subject) -> str:
     which = "some conditions" if of.other_conditions > layout.MOST_PANELS else "each condition"
+    outline = " The outline of the region, which held the targets, was not shown to them."
+    regions = any(each.targets == "region" for each in of.study.protocol.conditions)
     return (
         "One picture as a participant would see it halfway through a block, under "
-        f"{which} whose game is not that of Kersten (1987)."
+        f"{which} whose game is not that of Kersten (1987).{outline * regions}"
     )
 
 
@@ -69,6 +71,10 @@ def _show(axes: Axes, tile: TilePanel) -> None:
     grey: dict[str, Any] = {"cmap": "gray", "vmin": 0, "vmax": 255, "interpolation": "none"}
     axes.imshow(tile.greys, **grey)
     axes.set(xticks=[], yticks=[], frame_on=False)
+    if tile.region is not None:
+        around = np.arange(-1, len(tile.region) + 1)
+        axes.set_autoscale_on(False)
+        axes.contour(around, around, np.pad(tile.region, 1), [0.5], colors="C1", linewidths=0.8)
     if tile.target:
         near = tuple(slice(max(at - INSET_RADIUS, 0), at + INSET_RADIUS + 1) for at in tile.target)
         inset = axes.inset_axes((0.66, 0.02, 0.32, 0.32), xticks=[], yticks=[])
