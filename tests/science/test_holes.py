@@ -81,7 +81,7 @@ def test_outside_the_holes_the_stated_fraction_is_deleted():
     [
         (HoleMask, Viewing(0.1, hole=3), None, "[353, 929, 362] c73efa253db84249"),
         (HoleMask, Viewing(0.1, hole=2), DISC, "[522, 312, 305] a7007859bcfa4efe"),
-        (Mask, Viewing(0.1), DISC, "[456, 144, 430] 6fabed3fe563eda4"),
+        (Mask, Viewing(0.1), DISC, "[456, 144, 430] adbf491e3d7317c4"),
         (RasterMask, Viewing(1), DISC, "[144, 430, 456] f925e6b4a88a644c"),
     ],
 )

@@ -19,7 +19,7 @@ def is_the_papers(condition: Condition) -> bool:
 def _narrowings(condition: Condition) -> list[str]:
     """What makes its bounds about something other than any pixel, given those round it."""
     hole = [f"hole of {condition.hole}"] * bool(condition.hole)
-    return hole + ["in the region"] * (condition.targets == "region")
+    return hole + ["targets in region"] * (condition.targets == "region")
 
 
 def about(condition: Condition) -> str:

@@ -166,7 +166,8 @@ class Mask:
     def _restored_after(self) -> NDArray[np.int32]:
         """For each pixel, the last trial in which it is deleted, or −1 if it never is."""
         pixels, deleted = self.size**2, self.viewing.deleted_pixels(self.size)
-        rank = self._stream(b"others", pixels, "<u4").astype(np.int64) * pixels + np.arange(pixels)
+        word = "<u4" if self.region is None else "<u2"  # quicker, but stored seeds need the longer
+        rank = self._stream(b"others", pixels, word).astype(np.int64) * pixels + np.arange(pixels)
         rank[self._drawn] = np.arange(-len(self._drawn), 0)
         last = np.full(pixels, -1, np.int32)
         if self.region is not None:
