@@ -28,6 +28,18 @@ def test_rows_go_into_pandas_with_their_types(live, client):
     assert results.median_upper.dtype == float
 
 
+def test_a_spreadsheet_tags_pictures_and_their_versions(live, client, tmp_path):
+    picture = live.upload(size=32)
+    versions = client.add_versions(pd.Series([picture]))
+    pd.DataFrame({"id": [picture], "group": ["Bäume"]}).to_excel(sheet := tmp_path / "tags.xlsx")
+    assert client.tag_from_spreadsheet(sheet) == [picture, *versions]
+    client.tag(versions[1:], group=None)
+    assert [row["version"] for row in pd.DataFrame(client.pictures(group="bäume")).tags] == [
+        "inverted",
+        "original",
+    ]
+
+
 def test_an_empty_study_has_the_same_columns_for_its_bounds(live, client):
     slug = live.study()
     assert client.guesses(slug) == []

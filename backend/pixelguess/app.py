@@ -27,6 +27,7 @@ from pixelguess.web.relay import Relay
 ROUTES = (
     "play.routes",
     "pictures.routes",
+    "pictures.version_routes",
     "studies.routes",
     "studies.tag_routes",
     "studies.region_routes",

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from os import PathLike
@@ -55,17 +55,44 @@ class Client:
     def upload(self, path: "Source", **fields: Any) -> Row:
         """Add a picture, in any form that `prepare` takes.
 
-        `fields` are `name`, `size`, `bits`, `crop`, `linear`, `source` and `licence`.
+        `fields` are `name`, `size`, `bits`, `crop`, `linear`, `stretch`, `source`, `licence`
+        and `tags`.
         """
         from pixelguess.pictures.decoding.sources import as_file
 
         if isinstance(crop := fields.get("crop"), tuple | list):
             fields["crop"] = ",".join(map(str, crop))
+        if isinstance(tags := fields.get("tags"), dict):
+            fields["tags"] = json.dumps(tags)
         file = as_file(path, bool(fields.get("linear")))
         return dict(self.request("POST", "/pictures", files={"file": file}, data=fields))
 
-    def pictures(self) -> list[Row]:
-        return self._listed("/pictures")
+    def pictures(self, **tags: str) -> list[Row]:
+        """All of them, or those with these tags."""
+        return self._listed("/pictures", tag=[f"{name}:{value}" for name, value in tags.items()])
+
+    def tag(self, pictures: int | Iterable[int], **tags: str | None) -> None:
+        """Set tags on pictures and on their versions. None removes one, and other tags stay."""
+        ids = _ids(pictures)
+        for name, value in tags.items():
+            self.request("POST", "/tags", json={"pictures": ids, "name": name, "value": value})
+
+    def tag_from_spreadsheet(self, path: str | PathLike[str]) -> list[int]:
+        """From a CSV or .xlsx file with a row for each picture. Gives the ids that changed."""
+        reply = self.request("POST", "/tags/spreadsheet", content=Path(path).read_bytes())
+        return list(reply["changed"])
+
+    def add_versions(self, pictures: int | Iterable[int], *transforms: str) -> list[int]:
+        """The ids of each photograph's versions, such as "inverted". All five, if none is named."""
+        body = {"pictures": _ids(pictures)} | ({"transforms": transforms} if transforms else {})
+        return list(self.request("POST", "/versions", json=body)["versions"])
+
+    def set_region(self, picture: int, region: "Source | None") -> None:
+        """A black and white picture or an array of booleans, in which true can be a target."""
+        from pixelguess.pictures.decoding.sources import as_file
+
+        method, content = ("DELETE", None) if region is None else ("PUT", as_file(region)[1])
+        self.request(method, f"/pictures/{picture}/region", content=content)
 
     def levels(self, picture: int) -> list[list[int]]:
         return list(self.request("GET", f"/pictures/{picture}/levels")["levels"])
@@ -73,6 +100,10 @@ class Client:
     def create_study(self, slug: str, title: str, pictures: list[int], **protocol: Any) -> Row:
         body = {"slug": slug, "title": title, "pictures": pictures, **protocol}
         return dict(self.request("POST", "/studies", json=body))
+
+    def create_from_template(self, name: str, slug: str, title: str, pictures: list[int]) -> Row:
+        body = {"slug": slug, "title": title, "pictures": pictures}
+        return dict(self.request("POST", f"/templates/{name}/studies", json=body))
 
     def open_study(self, slug: str) -> Row:
         return dict(self.request("POST", f"/studies/{slug}/open"))
@@ -82,13 +113,18 @@ class Client:
 
     def results(self, slug: str, simulated: bool = False, wait: float = 10) -> list[Row]:
         """A row for each cell. It waits up to `wait` seconds for the worker to be up to date."""
-        deadline, path = time.monotonic() + wait, f"/studies/{slug}/results"
-        while not (current := self.request("GET", path)["up_to_date"]):
-            if time.monotonic() >= deadline:
-                break
-            time.sleep(0.2)
+        current = self._wait_for_worker(slug, wait)
         rows = self._table(slug, "results")
         return [row | {"up_to_date": current} for row in rows if row["simulated"] == simulated]
+
+    def contrast(self, slug: str, by: str, a: str, b: str, wait: float = 10, **options: Any) -> Row:
+        """The difference b − a, by a tag or by "condition". It waits as `results` does.
+
+        `options` are `measure` and `simulated`.
+        """
+        self._wait_for_worker(slug, wait)
+        query = {"by": by, "a": a, "b": b, **options}
+        return dict(self.request("GET", f"/studies/{slug}/contrast", params=query))
 
     def participants(self, slug: str) -> list[Row]:
         return self._table(slug, "participants")
@@ -106,10 +142,18 @@ class Client:
             file.writelines(reply.iter_bytes())
         partial.replace(path)
 
-    def _listed(self, path: str) -> list[Row]:
+    def _wait_for_worker(self, slug: str, seconds: float) -> bool:
+        deadline, path = time.monotonic() + seconds, f"/studies/{slug}/results"
+        while not self.request("GET", path)["up_to_date"]:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.2)
+        return True
+
+    def _listed(self, path: str, **query: Any) -> list[Row]:
         rows: list[Row] = []
         while True:
-            page = self.request("GET", path, params={"offset": len(rows), "limit": 1000})
+            page = self.request("GET", path, params=query | {"offset": len(rows), "limit": 1000})
             rows += page["items"]
             if not page["items"] or len(rows) >= page["total"]:
                 return rows
@@ -133,6 +177,11 @@ class Client:
                 yield reply
         except httpx.TransportError as error:
             raise ConnectionError(f"No whole answer came from {self.api}: {error}") from error
+
+
+def _ids(pictures: int | Iterable[int]) -> list[int]:
+    """Also from NumPy's and pandas' integers, which JSON does not take."""
+    return list(map(int, pictures if isinstance(pictures, Iterable) else [pictures]))
 
 
 def _text(cell: str) -> str | None:

@@ -69,3 +69,26 @@ def test_a_wrong_region_is_refused_by_its_cause_and_the_old_one_stays(lab, conte
     assert reply.status_code == 422
     assert cause in reply.json()["detail"]
     assert np.array_equal(region_of(lab, picture), old)
+
+
+def test_a_region_reaches_versions_alike_whether_it_is_set_before_or_after_them(lab):
+    def family(picture):
+        made = lab.post("/versions", {"pictures": [picture]})["versions"]
+        again = [(picture, 64), (made[4], 64), (made[0], 32)]
+        return made + [lab.post(f"/pictures/{id}/versions", {"size": n})["id"] for id, n in again]
+
+    content, region = photograph(77), box((32, 32), 2, 9, 7)
+    before, after = lab.upload(content, size=32), lab.upload(content, size=32)
+    checked(put(lab, before, region))
+    early, late = family(before), family(after)
+    checked(put(lab, after, box((32, 32), 20, 20, 3)))
+    assert np.array_equal(region_of(lab, early[0]), np.rot90(region, 2))
+    checked(put(lab, after, region))
+    for one, other in zip(early, late, strict=True):
+        assert region_of(lab, other).any()
+        assert np.array_equal(region_of(lab, one), region_of(lab, other))
+
+    checked(put(lab, late[1], box((256, 256), 0, 0, 64)))
+    checked(lab.request("DELETE", f"/pictures/{after}/region"))
+    assert region_of(lab, late[0]) is None
+    assert np.array_equal(region_of(lab, late[1]), box((32, 32), 0, 24, 8))

@@ -1,12 +1,12 @@
 """Changing the tags of stored pictures, so that a photograph and its versions stay in step."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session
 
 from pixelguess.database.tables import Picture
 from pixelguess.errors import Invalid
-from pixelguess.pictures.families import Families
+from pixelguess.pictures.families import Families, square_of
 from pixelguess.pictures.tags import MOST_TAGS, SCENE, VERSION, Spellings, folded
 
 Changes = Mapping[str, str | None]
@@ -23,7 +23,7 @@ def retagged(
         for name, value in _allowed(picture, change).items():
             for each in _reached(families, picture, name):
                 tags[each.id][name] = value
-        if SCENE in change and change[SCENE] != picture.tags.get(SCENE):
+        if SCENE in change:
             _claim_scene(scenes, families.root_of(picture), change[SCENE])
     for id, scene in scenes.items():
         for each in families.with_versions(families.pictures[id]):
@@ -33,20 +33,30 @@ def retagged(
     return _respelled(session, families, altered)
 
 
+def separated(families: Families, ids: Sequence[int]) -> dict[int, Changes]:
+    """A scene for each square, which is named after its first picture."""
+    scenes: dict[object, str] = {}
+    for id in sorted(ids):
+        first = families.root_of(families.pictures[id])
+        scenes.setdefault(square_of(first), f"{first.name[:180]} #{first.id}")
+    if len(scenes) < 2:
+        raise Invalid("Select at least two different crops. Versions of one are always one scene.")
+    return {id: {SCENE: scenes[square_of(families.pictures[id])]} for id in ids}
+
+
 def _allowed(picture: Picture, change: Changes) -> Changes:
     """The `version` of a transformed picture is a fact, which no change removes."""
-    if not (transform := picture.preparation.get("transform")):
+    if not picture.preparation.get("transforms"):
         return change
-    if folded(change.get(VERSION) or transform) != transform:
-        raise Invalid(f"{picture.name} was made {transform}, so that stays its version.")
+    version = picture.tags[VERSION]
+    if folded(change.get(VERSION) or version) != folded(version):
+        raise Invalid(f"{picture.name} was made as the version “{version}”, which it stays.")
     return {name: value for name, value in change.items() if name != VERSION}
 
 
 def _reached(families: Families, picture: Picture, name: str) -> list[Picture]:
     """A version follows its photograph, unless it was given a value of its own."""
-    if name == SCENE:
-        return []
-    family = [picture] if name == VERSION else families.with_versions(picture)
+    family = [picture] if name in (SCENE, VERSION) else families.with_versions(picture)
     return [each for each in family if each.tags.get(name) == picture.tags.get(name)]
 
 

@@ -12,6 +12,7 @@ from pixelguess.database.tables import FrozenPicture, Picture
 from pixelguess.fields import Line
 
 SCENE, VERSION = "scene", "version"
+ORIGINAL = {VERSION: "original"}
 MOST_TAGS = 30
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 
@@ -30,41 +31,37 @@ def _as_text(value: Any) -> Any:
     return str(value) if type(value) in (int, float) else value
 
 
-def _tidy(tags: dict[str, str | None]) -> dict[str, str | None]:
-    tidy: dict[str, str | None] = {}
-    for name, value in tags.items():
-        if not (name := folded(name)):
-            raise ValueError("a tag needs a name")
-        if name in tidy:
-            raise ValueError(f"the tag “{name}” is given twice")
-        if name == "condition":
-            raise ValueError("a tag cannot be named “condition”, since studies have conditions")
-        tidy[name] = tidied(value or "") or None
-    return tidy
+def _name(text: str) -> str:
+    if not (name := folded(text)):
+        raise ValueError("a tag needs a name")
+    if name == "condition":
+        raise ValueError("a tag cannot be named “condition”, since studies have conditions")
+    return name
 
 
-def _present(tags: Mapping[str, str | None]) -> dict[str, str]:
-    return {name: value for name, value in tags.items() if value}
+def _named(tags: dict[str, str]) -> dict[str, str]:
+    """A tag with an empty value is left out."""
+    names = list(map(_name, tags))
+    if len(set(names)) < len(names):
+        raise ValueError(f"the tag “{max(names, key=names.count)}” is given twice")
+    return {name: value for name, value in zip(names, tags.values(), strict=True) if value}
 
 
-_Value = Annotated[Line, BeforeValidator(_as_text)]
-# No value, or an empty one, removes the tag.
-TagChanges = Annotated[dict[Line, _Value | None], AfterValidator(_tidy)]
-Tags = Annotated[
-    dict[Line, _Value], Field(max_length=MOST_TAGS), AfterValidator(_tidy), AfterValidator(_present)
-]
+TagName = Annotated[Line, AfterValidator(_name)]
+TagValue = Annotated[Line, BeforeValidator(_as_text), AfterValidator(tidied)]
+Tags = Annotated[dict[Line, TagValue], Field(max_length=MOST_TAGS), AfterValidator(_named)]
 
 
 def tags_of(picture: Picture | FrozenPicture) -> dict[str, str]:
-    return {VERSION: "original"} | picture.tags
+    return ORIGINAL | picture.tags
 
 
 class Spellings:
     """The first spelling of each value, which later ones take, so that case splits no group."""
 
     def __init__(self, known: Iterable[Mapping[str, str]] = ()) -> None:
-        self._first = {(VERSION, "original"): "original"}
-        for tags in known:
+        self._first: dict[tuple[str, str], str] = {}
+        for tags in (ORIGINAL, *known):
             self.of(tags)
 
     @classmethod
@@ -83,14 +80,15 @@ def spelled_as_in_library(
     return Spellings.in_library(session, owner_id).of(tags) if tags else {}
 
 
-def has_all(tags: Mapping[str, str], wanted: Iterable[str]) -> bool:
-    """Each of `wanted` is a name and a value, as in `kind:face`."""
+def has_all(tags: Mapping[str, str], wanted: Collection[str]) -> bool:
+    """Each of `wanted` is a name and a value, as in `kind:face`, or `kind:` for no such tag."""
 
     def pair(text: str) -> list[str]:
         return list(map(folded, text.split(":")))
 
     held = [pair(f"{name}:{value}") for name, value in tags.items()]
-    return all(pair(text) in held for text in wanted)
+    absent = [[name, ""] for name, *_ in map(pair, wanted) if name not in tags]
+    return all(pair(text) in held + absent for text in wanted)
 
 
 def counts(all_tags: Iterable[Mapping[str, str]]) -> dict[str, dict[str, int]]:

@@ -1,19 +1,30 @@
 """A study as a file. Ids mean nothing elsewhere, so it also names its pictures by content."""
 
+from contextlib import nullcontext
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Account, Edition, Picture
 from pixelguess.errors import Invalid
-from pixelguess.pictures import library
+from pixelguess.pictures import library, version_sets
+from pixelguess.science.stimuli.versions import Transform
 from pixelguess.studies.protocol import Protocol
+from pixelguess.web.refusals import invalid
+
+MOST_PICTURES = Protocol.model_json_schema()["properties"]["pictures"]["maxItems"]
 
 
 class StudyFile(Protocol):
     picture_checksums: list[Annotated[str, Field(pattern="^[0-9a-f]{64}$")]] | None = Field(
         None, max_length=500, description="In a saved file: they, not the ids, pick the pictures"
+    )
+    versions: list[Transform] = Field(
+        [],
+        max_length=5,
+        exclude=True,
+        description="Add these versions of each photograph to `pictures`, and make any missing",
     )
 
 
@@ -30,7 +41,26 @@ def localised(session: Session, account: Account, file: StudyFile) -> Protocol:
         found = session.exec(usable.where(col(Picture.checksum).in_(checksums))).all()
         unused = sorted(found, key=lambda row: row[0] not in file.pictures)
         fields["pictures"] = [_take(unused, it, place) for place, it in enumerate(checksums, 1)]
-    return Protocol.model_validate(fields)
+    if transforms := fields.pop("versions"):
+        fields["pictures"] = _with_versions(session, account, fields["pictures"], transforms)
+    try:
+        return Protocol.model_validate(fields)
+    except ValidationError as error:
+        raise invalid(error.errors()) from error
+
+
+def _with_versions(
+    session: Session, account: Account, ids: list[int], transforms: list[Transform]
+) -> list[int]:
+    wanted = version_sets.wanted(session, account, ids, transforms)
+    total = len(ids) + sum(id not in ids for id in wanted.values())
+    if total > MOST_PICTURES:
+        raise Invalid(
+            f"With their versions that is {total} pictures. A study has at most {MOST_PICTURES}."
+        )
+    # They share the study's transaction, so a study that is refused leaves none behind.
+    versions = version_sets.add(account, wanted, lambda: nullcontext(session))
+    return list(dict.fromkeys([*ids, *versions]))
 
 
 def copies_a_code(session: Session, file: StudyFile) -> bool:

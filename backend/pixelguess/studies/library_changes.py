@@ -1,69 +1,69 @@
 """Storing new tags and regions, so that the studies which show those pictures follow."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from sqlmodel import Session, col, delete, select
 
-from pixelguess.database.tables import Cell, Participant, Picture, Result, Study
+from pixelguess.database.tables import Account, Cell, Participant, Result, Study
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.pictures.families import Families
+from pixelguess.pictures.region_versions import in_family
 from pixelguess.pictures.tagging import Changes, retagged
 from pixelguess.studies import lifecycle
-from pixelguess.studies.edition import load, protocol_of
+from pixelguess.studies.edition import LoadedStudy, load
 
 
-def retag(session: Session, families: Families, changes: Mapping[int, Changes]) -> list[Picture]:
-    """Gives the pictures that changed."""
+def retag(session: Session, families: Families, changes: Mapping[int, Changes]) -> list[int]:
+    """Gives the ids of the pictures that changed."""
     tags = retagged(session, families, changes)
-    studies = _locked_studies(session, tags)
-    drafts = {study.id: _scenes(session, study) for study in studies if study.status == "draft"}
-    for id, own in tags.items():
-        families.pictures[id].tags = own
-    for study in _restamped(studies):
-        if study.id in drafts and drafts[study.id] != _scenes(session, study):
-            _clear_trials(session, study)
-    return [families.pictures[id] for id in tags]
+    with _reaching_studies(session, tags):
+        for id, own in tags.items():
+            families.pictures[id].tags = own
+    return list(tags)
 
 
-def set_regions(session: Session, regions: list[tuple[Picture, bytes | None]]) -> None:
-    regions = [(picture, region) for picture, region in regions if region != picture.region]
-    studies = _locked_studies(session, [picture.id for picture, _ in regions])
-    for picture, region in regions:
-        picture.region = region
-    for study in _restamped(studies):
-        conditions = protocol_of(session, study).conditions
-        if study.status == "draft" and any(each.targets == "region" for each in conditions):
-            _require_playable(session, study)
-            _clear_trials(session, study)
+def set_region_of(session: Session, account: Account, id: int, region: bytes | None) -> None:
+    families = Families.owned_by(session, account, [id])
+    family = in_family(families, families.pictures[id], region)
+    regions = {picture.id: new for picture, new in family if new != picture.region}
+    with _reaching_studies(session, regions):
+        for each, new in regions.items():
+            families.pictures[each].region = new
 
 
-def _locked_studies(session: Session, pictures: Collection[int]) -> list[Study]:
-    """Their locks are held from here on, so none can open halfway through the change."""
+@contextmanager
+def _reaching_studies(session: Session, pictures: Collection[int]) -> Iterator[None]:
+    """The studies are locked first, so that none can open halfway through the change."""
     showing = select(Cell.study_id).where(col(Cell.picture_id).in_(pictures)).distinct()
-    return [lifecycle.touch(session, id) for id in sorted(session.exec(showing))]
-
-
-def _restamped(studies: list[Study]) -> list[Study]:
-    """Studies are cached with their pictures, by the time of their last edit."""
+    studies = [lifecycle.touch(session, id) for id in sorted(session.exec(showing))]
+    drafts = [(study, load(session, study)) for study in studies if study.status == "draft"]
+    yield
     for study in studies:
-        study.edited_at = time.time()
-    return studies
+        study.edited_at = time.time()  # Studies are cached with their pictures, by this time.
+    for draft, before in drafts:
+        _follow(session, draft, before)
 
 
-def _scenes(session: Session, study: Study) -> list[int]:
-    return list(load(session, study).scenes.values())
-
-
-def _require_playable(session: Session, draft: Study) -> None:
+def _follow(session: Session, draft: Study, before: LoadedStudy) -> None:
+    """A draft has only previews and rehearsals, whose blocks came from its scenes and regions."""
     try:
-        load(session, draft).check()
+        if _drawn_from(after := load(session, draft)) == _drawn_from(before):
+            return
+        after.check()
+        if after.blocks_per_picture > before.blocks_per_picture:
+            raise Invalid("It would have fewer scenes than blocks, so people would meet one again.")
     except Invalid as error:
-        sentence = f"The draft {draft.slug} keeps its targets to regions, and could not be played"
-        raise Conflict(f"{sentence}: {error}") from error
-
-
-def _clear_trials(session: Session, draft: Study) -> None:
-    """A draft has only previews and rehearsals, and their blocks were drawn from what was there."""
+        raise Conflict(f"Change the draft “{draft.slug}” first. {error}") from error
     for table in (Participant, Result):
         session.exec(delete(table).filter_by(study_id=draft.id))
+
+
+def _drawn_from(study: LoadedStudy) -> object:
+    regions = [
+        cell.picture.region is None or cell.picture.region.tobytes()
+        for cell in study.cells.values()
+        if cell.condition.targets == "region"
+    ]
+    return list(study.scenes.values()), regions

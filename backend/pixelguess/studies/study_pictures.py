@@ -12,9 +12,10 @@ from sqlmodel import Session, col, select
 from pixelguess.accounts.credentials import digest
 from pixelguess.database.tables import Cell, FrozenPicture, Picture, Study
 from pixelguess.games.board import Grid
-from pixelguess.pictures.library import greys_of, levels_of, origin_of
+from pixelguess.pictures.families import square_of
+from pixelguess.pictures.library import greys_of, levels_of
 from pixelguess.pictures.regions import region_of, unpacked
-from pixelguess.pictures.tags import SCENE, tags_of
+from pixelguess.pictures.tags import SCENE, Spellings, folded, tags_of
 from pixelguess.studies.protocol import Design
 
 # A picture's grid never changes, so every edition of every study can share one copy of it.
@@ -41,8 +42,7 @@ class StudyPicture(Grid):
         key = picture.id, picture.checksum, picture.created_at
         if (grid := _grids.get(key)) is None:
             grid = _grids[key] = Grid(levels_of(picture), greys_of(picture), picture.bits)
-        source = origin_of(picture), tuple(picture.preparation.get("crop") or ())
-        facts = picture.id, picture.name, *source, tags_of(picture), grid
+        facts = picture.id, picture.name, *square_of(picture), tags_of(picture), grid
         mark = digest(f"{picture.id} {picture.created_at!r}")[:12]
         return cls(grid.levels, grid.greys, grid.bits, *facts, mark, region=region_of(picture))
 
@@ -62,7 +62,7 @@ def as_in_study(session: Session, study: Study, design: Design) -> list[StudyPic
     """
     pictures = as_in_library(session, design.pictures)
     if study.opened_at is None:
-        return pictures
+        return _spelled_alike(pictures)
     rows = session.exec(select(FrozenPicture).filter_by(study_id=study.id))
     frozen, fixed = {row.picture_id: row for row in rows}, design.frozen_tags
 
@@ -72,7 +72,13 @@ def as_in_study(session: Session, study: Study, design: Design) -> list[StudyPic
         tags |= {name: value for name, value in tags_of(then).items() if name in fixed}
         return replace(picture, tags=tags, region=unpacked(then.region, picture.size))
 
-    return list(map(as_it_opened, pictures))
+    return _spelled_alike(list(map(as_it_opened, pictures)))
+
+
+def _spelled_alike(pictures: list[StudyPicture]) -> list[StudyPicture]:
+    """They may come from several researchers' libraries, each with spellings of its own."""
+    spellings = Spellings()
+    return [replace(picture, tags=spellings.of(picture.tags)) for picture in pictures]
 
 
 def freeze(session: Session, study: Study) -> None:
@@ -97,7 +103,7 @@ def scenes_of(pictures: Sequence[StudyPicture]) -> dict[StudyPicture, int]:
         if picture.origin:
             yield picture.origin, () if picture.origin in undivided else picture.crop
         if SCENE in picture.tags:
-            yield picture.tags[SCENE]
+            yield folded(picture.tags[SCENE])
 
     groups, first = DisjointSet(pictures), dict[Hashable, StudyPicture]()
     for picture in pictures:
