@@ -70,6 +70,20 @@ class User:
             self.page.get_by_role("link", name=name).click()
         return download.value.path()
 
+    def drop(self, *paths):
+        """Drag files or folders from the desktop onto the page."""
+        session = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": kind, "x": 99, "y": 99, "data": data})
+
+    def start_from(self, template, title):
+        """Fill in a new study from a template, with every photograph in the library."""
+        self.visit("/studies/new")
+        self.page.get_by_role("radio", name=template).check()
+        self.type({"Title": title})
+        self.press("All")
+
     def audit(self):
         page = self.page
         check_access(page)

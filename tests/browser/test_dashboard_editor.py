@@ -60,7 +60,7 @@ def test_the_editor_previews_a_design_and_catches_an_impossible_one(user):
 
 def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
     lab, page = user.lab, user.page
-    one, two, three = (lab.upload() for _ in range(3))
+    one, two, three = (lab.upload(bits=1) for _ in range(3))
     slug = lab.draft(
         title=MARKUP,
         pictures=[two, one, three],
@@ -70,6 +70,8 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
             {"name": "bets", "game": "betting", "uncover": True},
             {"name": "band", "basis": "dct", "band": "3,5"},
         ],
+        contrasts=[{"by": "condition", "a": "main", "b": MARKUP}],
+        closeup=False,
         stop_at_margin=0.07,
         bonus_per_point=0.015,
         pixel_mm=2.5,
@@ -131,15 +133,16 @@ def test_the_editor_has_a_control_for_every_field_and_shows_a_newcomer_few(user)
     user.lab.upload()
     user.visit("/studies/new")
     expect(user.page.locator(".condition [name]:visible")).to_have_count(3)
+    user.press("Add a condition", "Add a contrast")
     names = user.page.locator("#editor [name]").evaluate_all("all => all.map(one => one.name)")
     paths = [name.replace("[]", "").split(".") for name in names]
-    assert {path[0] for path in paths} == set(Protocol.model_fields)
+    assert {path[0] for path in paths} == {*Protocol.model_fields, "versions"}
     for parent, model in {"conditions": Condition, "recruiter": Recruiter}.items():
         assert {path[1] for path in paths if path[0] == parent} == set(model.model_fields)
 
 
 def test_each_game_is_set_up_by_hand_and_its_own_tile_is_shown(user):
-    picture, page = user.lab.upload(), user.page
+    picture, page = user.lab.upload(bits=2), user.page
     tile = f"/pictures/{picture}/tile.png"
     user.visit("/studies/new")
     user.type({"Title": user.name})
@@ -172,8 +175,8 @@ def test_each_game_is_set_up_by_hand_and_its_own_tile_is_shown(user):
 
 
 def test_every_template_reaches_the_server_as_it_is(user):
-    for _ in range(8):
-        user.lab.upload()
+    for _ in range(16):
+        user.lab.upload(bits=2)
     user.visit("/studies/new")
     user.press("All")
     for template in reversed(TEMPLATES.values()):

@@ -11,14 +11,15 @@ from fastapi import Query
 
 from pixelguess.errors import Invalid
 from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.faint_bands import faint_bands
 from pixelguess.wording import counted
 
 Objections = Iterator[tuple[str, str]]
 Strict = Annotated[
     bool,
     Query(
-        description="As in the editor: also refuse nesting that was not asked for, and a bonus "
-        "with no recruiter id to pay it to"
+        description="As in the editor: also refuse nesting that was not asked for, a bonus "
+        "with no recruiter id to pay it to, and a band whose choices look the same"
     ),
 ]
 _LINKS_NEEDED: dict[str, tuple[set[str | None], str]] = {
@@ -33,7 +34,8 @@ def refuse(
     """`live` is for a study that people can reach, or are about to."""
 
     def found(each: LoadedStudy) -> dict[str, str]:
-        kinds = [_blank_consent, *[_no_way_back] * live, *[_unasked_nesting, _unpayable] * strict]
+        strictly = [_unasked_nesting, _unpayable, faint_bands]
+        kinds = [_blank_consent, *[_no_way_back] * live, *strictly * strict]
         return dict(objection for kind in kinds for objection in kind(each))
 
     old = found(before) if before else {}

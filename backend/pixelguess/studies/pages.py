@@ -3,12 +3,14 @@
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from pixelguess.accounts.access import Researcher
-from pixelguess.database.tables import Account, Picture, Study
+from pixelguess.database.tables import Account, Study
 from pixelguess.games.condition import Condition, choices
-from pixelguess.pictures import library
+from pixelguess.pictures import library, tags
+from pixelguess.pictures.families import Families
+from pixelguess.pictures.library import PictureInfo
 from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
 from pixelguess.studies import demo, routes, texts
 from pixelguess.studies.access import ViewedStudy, role_in
@@ -53,13 +55,16 @@ def _editor(
 ) -> dict[str, Any]:
     with_codes = Recruiter(exits=protocol.recruiter.model_dump()["exits"])
     with_codes.complete()
-    pictures = select(Picture.id, Picture.name, Picture.size, Picture.bits)
-    usable = pictures.where(library.visible_to(account, "owner"))
+    usable = Families(session, library.visible_to(account, "owner")).pictures.values()
+    pictures, spellings = list(map(PictureInfo.model_validate, usable)), tags.Spellings()
+    for picture in pictures:
+        picture.tags = spellings.of(picture.tags)
     return {
-        "protocol": protocol.model_dump(mode="json"),
+        "protocol": protocol.model_dump(mode="json") | {"versions": []},
         "exits": with_codes.exits,
         "drawn_code": DRAWN_CODE,
-        "library": session.exec(usable.order_by(col(Picture.id).desc())).all(),
+        "library": pictures[::-1],
+        "counts": tags.counts(picture.tags for picture in pictures),
         "fields": fields_of(Protocol) | fields_of(Recruiter) | fields_of(Exit),
         "condition_fields": fields_of(Condition),
         "game_choices": choices(),

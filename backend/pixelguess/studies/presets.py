@@ -55,5 +55,21 @@ TEMPLATES = {
             Condition(name="annulus", annulus=True),
         ),
     ),
+    # Turning a picture over keeps its entropy and its local statistics, so only knowledge of
+    # objects can tell the two apart, and only once the nearest pixels are hidden. Every trial goes
+    # to that one contrast, and scenes vary so much that each is better met briefly than skipped.
+    "objects": Template(
+        title="Objects or smoothness",
+        description="Do people use their knowledge of objects, or only local smoothness? Upright "
+        "against inverted pictures, with a hole round the target. It needs 16 photographs or "
+        "more, and makes their inverted versions.",
+        design=_design(
+            Condition(name="hole of 5", hole=5),
+            versions=["inverted"],
+            blocks_per_participant=16,
+            trials_per_block=6,
+            contrasts=[{"by": "version", "a": "original", "b": "inverted"}],
+        ),
+    ),
     **{own.name: _of_game(own) for part in PARTS if (own := part.template)},
 }

@@ -2,8 +2,10 @@
 
 import { draw, send } from "./api.js";
 import { tidy } from "./conditions.js";
+import { offerContrasts } from "./contrasts.js";
 import { addRow, fill, read } from "./fields.js";
 import { announce, find, findAll, inTurn, showProblem } from "./page.js";
+import { addVersions, chosenBoxes, joining, pick, showPhotographs, showPicker } from "./picker.js";
 import { plan, plannedPlaces } from "./planner.js";
 import { offerCodes, showEntryLink } from "./recruiting.js";
 import { guard, mayLose } from "./unsaved.js";
@@ -11,12 +13,11 @@ import { guard, mayLose } from "./unsaved.js";
 const form = find("#editor", HTMLFormElement);
 const saved = JSON.parse(form.dataset.protocol ?? "");
 const conditions = form.querySelector("#conditions");
-const pictureBoxes = () => findAll(".pick input", HTMLInputElement);
 const current = () => ({ ...saved, ...read(form) });
 
 /** A name that is still to be typed is no fault of the design. */
 function named() {
-  const protocol = current();
+  const { versions: _, ...protocol } = current();
   return { ...protocol, slug: protocol.slug || "untitled", title: protocol.title || "Untitled" };
 }
 
@@ -27,14 +28,30 @@ const consult = inTurn(async () => {
   showProblem(find("#fault", HTMLElement), refused?.reason);
 });
 
-const replan = inTurn(() => plan(form.dataset.api ?? "", named()));
+const replan = inTurn(async () => {
+  if (!joining().length) return plan(form.dataset.api ?? "", named());
+  find("#plan", HTMLElement).hidden = true;
+  const fault = new Error("A plan needs the versions. Press “Add them now”, under Pictures.");
+  showProblem(find("#plan-fault", HTMLElement), fault);
+});
+
+/**
+ * Versions that are still to join add cells but no scenes. Contrasts are checked once they have.
+ * @param {any} protocol
+ */
+async function factsOf(protocol) {
+  const more = joining().length * protocol.conditions.length;
+  const design = more ? { ...protocol, contrasts: [] } : protocol;
+  const facts = await send("POST", form.dataset.checks ?? "", design);
+  return { ...facts, cells: facts.cells + more };
+}
 
 /** @param {any} protocol */
 async function check(protocol) {
   /** @type {Record<string, number>} */
   let facts = {};
   try {
-    if (protocol.pictures.length) facts = await send("POST", form.dataset.checks ?? "", protocol);
+    if (protocol.pictures.length) facts = await factsOf(protocol);
   } finally {
     for (const place of findAll("[data-fact]", HTMLElement)) {
       place.textContent = facts[place.dataset.fact ?? ""]?.toLocaleString("en") ?? "–";
@@ -72,21 +89,23 @@ function offer(selector, options, wanted) {
 
 /** The tile follows the picture or condition that was touched last. @param {Element} touched */
 function offerSamples(touched) {
-  const picked = pictureBoxes().filter((box) => box.checked);
+  const picked = chosenBoxes();
   const names = findAll("[name='conditions[].name']", HTMLInputElement);
   const row = names.findIndex((name) => name.closest(".condition")?.contains(touched));
   const pictures = picked.map((box) => new Option(box.dataset.name, box.value));
   offer("#sample-picture", pictures, picked.find((box) => box === touched)?.value);
   const rows = names.map((name, index) => new Option(name.value, String(index)));
   offer("#sample-condition", rows, row < 0 ? undefined : String(row));
-  find("#picked", HTMLElement).textContent = `${picked.length} chosen`;
-  for (const box of pictureBoxes()) box.setCustomValidity(picked.length ? "" : "Choose a picture.");
 }
 
 /** @param {Element} touched */
 function changed(touched = form) {
   findAll(".condition", HTMLElement).forEach(tidy);
-  if (conditions) offerSamples(touched);
+  if (conditions) {
+    showPicker();
+    offerSamples(touched);
+    offerContrasts(current().conditions, touched);
+  }
   showEntryLink(current());
   consult();
   replan();
@@ -147,6 +166,7 @@ function applyTemplate(choice) {
   const defaults = designs.flatMap(Object.keys).map((key) => [key, saved[key]]);
   fill(form, { ...Object.fromEntries(defaults), ...designOf(choice) });
   findAll(".condition", HTMLElement).forEach(tidy);
+  if (designOf(choice).versions) showPhotographs();
   template = applied();
 }
 
@@ -166,10 +186,6 @@ function respond(field) {
   } else if (field.id === "title" && current().slug === suggested) {
     suggested = slugOf(field.value);
     fill(form, { slug: suggested });
-  } else if (field.id === "filter") {
-    for (const label of findAll(".pick", HTMLElement)) {
-      label.hidden = !label.textContent.toLowerCase().includes(field.value.toLowerCase());
-    }
   }
 }
 
@@ -187,16 +203,21 @@ form.addEventListener("click", (event) => {
     const name = find("input", HTMLInputElement, addRow(conditions));
     name.value = `condition ${current().conditions.length}`;
     name.focus();
-  } else if ("remove" in target.dataset) {
-    target.closest(".condition")?.remove();
-    find("#add-condition", HTMLElement).focus();
+  } else if (target.id === "add-contrast") {
+    find("select", HTMLElement, addRow(find("#contrasts", HTMLElement))).focus();
+  } else if (target.dataset.remove) {
+    target.parentElement?.remove();
+    find(`#${target.dataset.remove}`, HTMLElement).focus();
+  } else if (target.id === "add-versions") {
+    addVersions(form).then(
+      () => changed(),
+      (error) => announce(error.message),
+    );
   } else if (target.id === "fill-places") {
     fill(form, { max_participants: plannedPlaces() });
     announce(`Places set to ${plannedPlaces()}. Save the study to keep them.`);
   } else if (target.dataset.pick) {
-    for (const box of findAll(".pick:not([hidden]) input", HTMLInputElement)) {
-      box.checked = target.dataset.pick === "all";
-    }
+    pick(target.dataset.pick === "all");
   }
   changed(document.activeElement ?? form);
 });

@@ -6,7 +6,8 @@
 const BASES = { haar: "Haar", dct: "DCT" };
 
 /** @param {Condition} condition */
-function bySurroundings({ window: radius, annulus }) {
+function bySurroundings({ window: radius, annulus, hole }) {
+  if (hole) return radius ? `hole of ${hole}, window of ${radius}` : `hole of ${hole}`;
   if (!radius) return annulus ? "annulus" : "whole picture";
   const neighbours = `${((2 * radius + 1) ** 2 - (annulus ? 9 : 1)).toLocaleString("en")} neighbours`;
   return annulus ? `annulus, ${neighbours}` : neighbours;

@@ -12,9 +12,14 @@ const BROWSERS_OWN = ["open", "aria-busy", "aria-invalid", "aria-description"];
 export const redraw = inTurn(async () => {
   const response = await request(location.href);
   if (response.redirected) return location.reload();
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  update(find("main", HTMLElement), find("main", HTMLElement, page));
+  update(find("main", HTMLElement), await mainOf(response));
 });
+
+/** @param {Response} response */
+export async function mainOf(response) {
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return find("main", HTMLElement, page);
+}
 
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element && node.getAttribute("id")) || "";

@@ -2,25 +2,32 @@
 
 import { refusal } from "./api.js";
 import { addRow } from "./fields.js";
-import { announce, find } from "./page.js";
+import { chosenFiles, droppedFiles, uploadsOf } from "./folders.js";
+import { announce, find, findAll } from "./page.js";
 import { redraw } from "./redraw.js";
 
 const AT_A_TIME = 2;
 const form = find("#upload", HTMLFormElement);
-const chooser = find("[type=file]", HTMLInputElement, form);
 const queue = find("#queue", HTMLElement);
 const zone = find(".drop", HTMLElement);
 /** @type {{file: File, fields: FormData, row: HTMLElement}[]} */
 const waiting = [];
 const tally = { running: 0, added: 0, refused: 0 };
 
-/** @param {FileList | null | undefined} files */
-function accept(files) {
+/** @param {import("./folders.js").Found[]} found */
+function accept(found) {
   if (!form.reportValidity()) return;
-  for (const file of files ?? []) {
-    const row = addRow(queue);
-    find("a", HTMLElement, row).textContent = file.name;
-    waiting.push({ file, fields: new FormData(form), row });
+  for (const { file, name, tags } of uploadsOf(
+    found,
+    find("#folder-tags", HTMLInputElement).value,
+  )) {
+    const [row, fields] = [addRow(queue), new FormData(form)];
+    find("a", HTMLElement, row).textContent = name;
+    if (name !== file.name) fields.set("name", name.slice(-200));
+    fields.set("tags", JSON.stringify(tags));
+    // A form leaves out a box that is not ticked, and the default is to stretch.
+    fields.set("stretch", String(fields.has("stretch")));
+    waiting.push({ file, fields, row });
   }
   advance();
 }
@@ -57,7 +64,7 @@ const toGo = () => waiting.length + tally.running;
 function post(file, fields, row) {
   const most = Number(form.dataset.mostBytes);
   if (file.size > most) return Promise.reject(new Error(`The file is over ${most / 1e6} MB.`));
-  fields.set("file", file);
+  fields.set("file", file, file.name); // Chromium would name it with its folders.
   const exchange = new XMLHttpRequest();
   exchange.open("POST", form.action);
   exchange.responseType = "json";
@@ -66,8 +73,7 @@ function post(file, fields, row) {
     find("small", HTMLElement, row).textContent = loaded < total ? "Uploading" : "Preparing";
   };
   return new Promise((resolve, reject) => {
-    exchange.onerror = () =>
-      reject(new Error("The upload failed: it is a folder, or the server cannot be reached."));
+    exchange.onerror = () => reject(new Error("The upload failed: the server cannot be reached."));
     exchange.onload = () => {
       const { status, response } = exchange;
       return status === 201 ? resolve(response) : reject(refusal(status, response));
@@ -104,10 +110,12 @@ function showRefused(row, error) {
   queue.prepend(row);
 }
 
-chooser.addEventListener("change", () => {
-  accept(chooser.files);
-  chooser.value = "";
-});
+for (const chooser of findAll("[type=file]", HTMLInputElement, form)) {
+  chooser.addEventListener("change", () => {
+    accept(chosenFiles(chooser));
+    chooser.value = "";
+  });
+}
 // The whole page takes drops: the browser would otherwise leave it to show a file that missed.
 document.addEventListener("dragover", (event) => {
   event.preventDefault();
@@ -117,7 +125,7 @@ document.addEventListener("dragleave", () => zone.classList.remove("over"));
 document.addEventListener("drop", (event) => {
   event.preventDefault();
   zone.classList.remove("over");
-  accept(event.dataTransfer?.files);
+  droppedFiles(event.dataTransfer?.items ?? []).then(accept, (error) => announce(error.message));
 });
 // Dragging a thumbnail would count as dropping a file.
 document.addEventListener("dragstart", (event) => event.preventDefault());
