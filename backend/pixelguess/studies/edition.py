@@ -97,8 +97,8 @@ class LoadedStudy:
         )
         if self.blocks_per_picture > 1 and not nesting:
             raise Invalid(
-                "With a panel, uncovering or another basis, a picture can be met only once. "
-                "Turn nesting off, and have no more blocks than pictures."
+                "With a panel, a hole, a region, uncovering or another basis, a picture can be met "
+                "only once. Turn nesting off, and have no more blocks than scenes."
             )
         for picture in self.pictures:
             if picture.bits > MOST_BITS_IN_PLAY:
