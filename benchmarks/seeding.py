@@ -16,6 +16,9 @@ from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import load
 from tests.support.crowd import DISPLAY, OUTWARDS
 
+# The columns that follow `stored_at`.
+_SHOWN = [DISPLAY.get(name) for name in table_of(Guess).c.keys()[9:]]
+
 
 def seed_runs(service, slug, guesses):
     """Add finished runs until `guesses` more are stored. They count as people's, to be timed."""
@@ -61,7 +64,7 @@ def _play(run):
                 right,
                 1500,
                 at,
-                *DISPLAY.values(),
+                *_SHOWN,
             )
             if right:
                 break

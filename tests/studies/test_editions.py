@@ -6,7 +6,7 @@ import re
 import zipfile
 
 from pixelguess.database.engine import transaction
-from pixelguess.studies import lifecycle
+from pixelguess.studies import deleting, lifecycle
 from tests.support.lab import bearer, checked
 
 
@@ -130,6 +130,7 @@ def test_a_study_that_is_deleted_while_its_page_is_made_is_not_found(lab, monkey
         study = find(session, slug)
         with transaction(lab.engine) as other:
             lifecycle.remove(other, study)
+        deleting.wipe(lab.engine, study.id)
         return study
 
     monkeypatch.setattr(lifecycle, "find", found_and_then_deleted)

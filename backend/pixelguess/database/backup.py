@@ -24,7 +24,7 @@ from pixelguess.database.engine import exclusive, snapshot
 from pixelguess.database.migrate import schema_version, upgrade
 from pixelguess.errors import Conflict, Invalid
 
-ROWS_AT_A_TIME = {"original": 1, "picture": 100, "analysis": 10, "result": 10}
+ROWS_AT_A_TIME = {"original": 1, "filepart": 20, "picture": 100, "analysis": 10, "result": 10}
 
 
 @contextmanager

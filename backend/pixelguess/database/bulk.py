@@ -1,23 +1,40 @@
-"""Moving whole tables, by each database's own quick way."""
+"""Writing many rows, by each database's own quick way."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Connection, Table, text
 
+# Within what either database allows in one statement.
+MOST_VALUES = 10_000
+Rows = Sequence[Sequence[Any]]
 
-def insert(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> int:
+
+def add(connection: Connection, table: Table, columns: Sequence[str], rows: Rows) -> None:
+    """Many rows to a statement. Row by row, the lock would be held through other threads' turns."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    row, step = f"({', '.join([mark] * len(columns))})", MOST_VALUES // len(columns)
+    for part in (rows[start : start + step] for start in range(0, len(rows), step)):
+        statement = f"INSERT INTO {_named(table, columns)} VALUES {', '.join([row] * len(part))}"
+        connection.exec_driver_sql(statement, tuple(chain.from_iterable(part)))
+
+
+def insert(connection: Connection, table: Table, rows: Rows) -> int:
     """Add rows that have a value for each of `table`'s columns, in order."""
-    quoted = connection.dialect.identifier_preparer.quote
-    into = f"{quoted(table.name)} ({', '.join(quoted(column.name) for column in table.c)})"
+    columns = table.c.keys()
     if connection.dialect.name == "sqlite":
-        marks = ", ".join("?" * len(table.c))
-        connection.exec_driver_sql(f"INSERT INTO {into} VALUES ({marks})", list(map(tuple, rows)))
+        add(connection, table, columns, rows)
     else:
-        with connection.connection.cursor().copy(f"COPY {into} FROM STDIN") as copy:
+        with connection.connection.cursor().copy(f"COPY {_named(table, columns)} FROM STDIN") as to:
             for row in rows:
-                copy.write_row(row)
+                to.write_row(row)
     return len(rows)
+
+
+def _named(table: Table, columns: Sequence[str]) -> str:
+    quoted = ", ".join(f'"{name}"' for name in columns)
+    return f'"{table.name}" ({quoted})'
 
 
 def id_counters(connection: Connection) -> dict[str, int]:

@@ -8,7 +8,7 @@ from sqlalchemy import URL, Engine, Table, TextClause, create_engine, event, mak
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, SQLModel
 
-from pixelguess.database import postgres
+from pixelguess.database import postgres, sqlite_lock
 from pixelguess.settings import Settings
 
 POOL_SIZE = 16
@@ -44,10 +44,11 @@ def connect(settings: Settings) -> Engine:
         max_overflow=POOL_SIZE,  # for a snapshot taken beside a request's own session
         pool_use_lifo=True,
         hide_parameters=True,  # they hold recruiter ids, and errors reach the log
-        connect_args={"timeout": 30} if embedded else postgres.OPTIONS,
+        connect_args={"timeout": sqlite_lock.PATIENCE_SECONDS} if embedded else postgres.OPTIONS,
     )
     if embedded:
         event.listen(engine, "connect", lambda connection, _: configure_sqlite(connection))
+        sqlite_lock.look_often(engine)
     else:
         postgres.configure(engine)
     return engine

@@ -10,9 +10,8 @@ from sqlmodel import Session
 
 from pixelguess.database.engine import transaction
 
-# SQLite has no queue for its lock: a writer that finds it taken sleeps for up to as long as it
-# has waited, and tries again. A pause of twice the step is therefore never slept through.
-PAUSE_PER_STEP, LONGEST_PAUSE = 2, 0.25
+# A pause as long as the step leaves the lock, and the disk, free for half of the time.
+PAUSE_PER_STEP, LONGEST_PAUSE = 1, 0.25
 _one_at_a_time = threading.Lock()
 _pause_ends = 0.0
 

@@ -10,6 +10,7 @@ checkpoint from copying anything.
 import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,19 +20,27 @@ from sqlalchemy import Engine
 from pixelguess.database.engine import configure_sqlite, is_sqlite
 
 EMPTY_EVERY_SECONDS = 0.5
+_MOST_PASSES, _SHORT_SECONDS = 10, 0.01
 _HEADERS_BYTES = 32 + 24
 # They hold recruiter ids, and what researchers wrote about participants.
 _PERSONAL_TABLES = ("recruit", "participant", "reason")
+# Between tables that are declared alike, SQLite copies rows and indexes without sorting them.
+_DECLARATIONS = """
+SELECT type, sql FROM main.sqlite_schema WHERE tbl_name = ? AND sql NOT NULL ORDER BY type DESC
+"""
 _REWRITE = (
-    "CREATE TEMP TABLE kept AS SELECT * FROM {}",
-    "DELETE FROM {}",
-    "INSERT INTO {} SELECT * FROM kept",
-    "DROP TABLE kept",
+    "INSERT INTO temp.{0} SELECT * FROM main.{0}",
+    "DELETE FROM main.{0}",
+    "INSERT INTO main.{0} SELECT * FROM temp.{0}",
+    "DROP TABLE temp.{0}",
 )
-_DELETED_AND_WIPED = """
-SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'participant'), 0)
-  - (SELECT count(*) FROM participant), user_version
-FROM pragma_user_version
+# Not while a request is still wiping runs, step by step.
+_DELETED_IF_NOT_WIPED = """
+SELECT deleted FROM pragma_user_version, (
+  SELECT seq - (SELECT count(*) FROM participant) AS deleted
+  FROM main.sqlite_sequence WHERE name = 'participant')
+WHERE deleted <> user_version
+  AND NOT EXISTS (SELECT * FROM deletion WHERE attempts = 0 AND due_at > strftime('%s'))
 """
 log = logging.getLogger(__name__)
 
@@ -48,7 +57,7 @@ class WriteAheadLog:
 
     def empty(self) -> None:
         """It waits for no reader. One that still needs the log leaves the work to a later call."""
-        self._checkpoint("DEFERRED")  # nearly all of it, while writers go on
+        self._copy_nearly_all()
         if self._file.stat().st_size > self._one_page and self._checkpoint("IMMEDIATE"):
             # The next write starts the log afresh, and `journal_size_limit` cuts off the rest.
             self._guard.execute("PRAGMA application_id = 0")
@@ -58,19 +67,32 @@ class WriteAheadLog:
         self._guard.close()
         self._copier.close()
 
+    def _copy_nearly_all(self) -> None:
+        """While writers go on. What they add during one pass is left for the next."""
+        for _ in range(_MOST_PASSES):
+            began = time.monotonic()
+            self._checkpoint("DEFERRED")
+            if time.monotonic() < began + _SHORT_SECONDS:
+                return
+
     def _rewrite_personal_tables(self) -> None:
         """When SQLite moves a row, a copy can stay in a page's spare room, which no deletion wipes.
 
         `user_version` holds how many participants had been deleted when this was last done.
         """
-        [[deleted, wiped]] = self._guard.execute(_DELETED_AND_WIPED)
-        if deleted != wiped:
-            with self._guard:
-                self._guard.execute("BEGIN IMMEDIATE")
-                for table in _PERSONAL_TABLES:
-                    for statement in _REWRITE:
-                        self._guard.execute(statement.format(table))
-                self._guard.execute(f"PRAGMA user_version = {deleted}")
+        for [deleted] in self._guard.execute(_DELETED_IF_NOT_WIPED).fetchall():
+            for table in _PERSONAL_TABLES:
+                self._rewrite(table)
+                time.sleep(_SHORT_SECONDS)  # the guesses' turn
+            self._guard.execute(f"PRAGMA user_version = {deleted}")
+
+    def _rewrite(self, table: str) -> None:
+        with self._guard:
+            self._guard.execute("BEGIN IMMEDIATE")
+            for kind, sql in self._guard.execute(_DECLARATIONS, [table]).fetchall():
+                self._guard.execute(sql.replace(f"{kind.upper()} ", f"{kind} temp.", 1))
+            for statement in _REWRITE:
+                self._guard.execute(statement.format(table))
 
     def _checkpoint(self, lock: str) -> bool:
         """Whether the whole log is now in the database."""

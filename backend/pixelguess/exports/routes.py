@@ -7,7 +7,7 @@ from typing import IO, Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
@@ -21,6 +21,7 @@ from pixelguess.results.named import named_results
 from pixelguess.results.refutation import picture_bounds
 from pixelguess.results.result_schema import Summary
 from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.deleting import EXISTS
 from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, in_transaction
 
@@ -71,8 +72,10 @@ def export_table(
     parts = tables.parts(session, loaded)
 
     def rows(part: tables.Part, session: Session) -> str:
-        session.get_one(Study, loaded.id)  # deleting the study must not look like the table's end
-        return tables.BY_PARTICIPANT[table](session, loaded, part)
+        text = tables.BY_PARTICIPANT[table](session, loaded, part)
+        # Deleting the study must not look like the table's end.
+        session.exec(select(Study.id).filter_by(id=loaded.id).where(EXISTS)).one()
+        return text
 
     async def stream() -> AsyncIterator[str]:
         yield csv_text.header(table, excel)
@@ -90,7 +93,9 @@ def export_archive(
     # Written out first, so that a slow download does not hold the snapshot open.
     file = tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY)  # noqa: SIM115
     with snapshot(request.app.state.engine) as frozen:
-        write_archive(frozen, frozen.get_one(Study, study.id), file)
+        write_archive(
+            frozen, frozen.exec(select(Study).filter_by(id=study.id).where(EXISTS)).one(), file
+        )
     audit.record(session, account, "exported", "archive.zip", study.id)
     headers = saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
     return ZipStream(_pieces(file), headers=headers)

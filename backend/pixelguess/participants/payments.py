@@ -4,23 +4,30 @@ Each point goes into one batch, for good. A finisher is therefore in exactly one
 paid after stopping part-way and then came back and earned more.
 """
 
+import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from cachetools import LRUCache, cached
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, func, select
 
-from pixelguess.database.tables import Batch, Edition, Participant, Payment, Study
+from pixelguess.database import bulk
+from pixelguess.database.engine import table_of
+from pixelguess.database.tables import Batch, Edition, Participant, Payment, Recruit, Study
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.participants.recruits import Recruited, recruited
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import load
 from pixelguess.studies.recruiting import RecruiterKind
 
+T = TypeVar("T")
 LINES_IN_A_FILE = 200
 NOTHING = Decimal("0.00")
 # Those who are still at work are not paid yet.
@@ -129,6 +136,19 @@ class Unpaid:
     batches: list[BatchInfo]
 
 
+def _decisions(session: Session, study: Study) -> tuple[object, ...]:
+    """All that changes who is owed what, apart from guesses and edits."""
+    left_out = select(Recruit.participant_id).filter_by(study_id=study.id, left_out_of_bonus=True)
+    batches = select(Batch.number, Batch.downloaded_at).filter_by(study_id=study.id)
+    return study.withdrawals, frozenset(session.exec(left_out)), frozenset(session.exec(batches))
+
+
+def _all_that_counts(session: Session, study: Study) -> tuple[object, ...]:
+    return study.id, study.created_at, study.revision, _decisions(session, study)
+
+
+# The Live page asks every few seconds.
+@cached(LRUCache(64), _all_that_counts, threading.Lock())
 def unpaid(session: Session, study: Study) -> Unpaid | None:
     """What could no longer be paid if the study were deleted. None if it has no recruiter ids."""
     if not (everyone := bonuses(session, study)):
@@ -146,15 +166,48 @@ def _describe(batch: Batch, amounts: list[Decimal]) -> BatchInfo:
     return BatchInfo(**batch.model_dump() | made)
 
 
-def _lock(session: Session, study: Study) -> None:
-    """Take turns with guesses, withdrawals and other owners, but leave the results fresh."""
-    lifecycle.touch(session, study.id)
+def _locked_after(session: Session, study: Study, think: Callable[[], T]) -> T:
+    """Take turns with withdrawals and other owners, but leave the results fresh."""
+    thought = lifecycle.locked_after(session, study, think, partial(_decisions, session, study))
     session.connection().execute(lifecycle.UNTOUCH, {"id": study.id})
+    return thought
+
+
+class _Line(NamedTuple):
+    participant_id: int
+    points: float
+    rate: float
+
+
+@dataclass(frozen=True)
+class _NewBatch:
+    recruiter: str
+    sum: Sum
+    lines: list[_Line]
+
+    @classmethod
+    def of(cls, owed: list[Bonus]) -> "_NewBatch":
+        lines = [_Line(it.person.participant.id, it.points_left, it.rate) for it in owed]
+        return cls(owed[0].person.recruiter, Sum.of([bonus.owed for bonus in owed]), lines)
 
 
 def make_batches(session: Session, study: Study, stage: Payable, by: str) -> list[BatchInfo]:
     """As many as it takes to hold everyone at this stage who is owed, each for one recruiter."""
-    _lock(session, study)
+    due = _locked_after(session, study, partial(_batches_due, session, study, stage))
+    earlier = session.exec(select(func.count()).where(Batch.study_id == study.id)).one()
+    facts: dict[str, Any] = {"study_id": study.id, "made_by": by}
+    batches = [
+        Batch(number=number, recruiter=new.recruiter, **new.sum.model_dump(mode="json"), **facts)
+        for number, new in enumerate(due, earlier + 1)
+    ]
+    session.add_all(batches)
+    session.flush()
+    lines = [(it.id, *line) for it, new in zip(batches, due, strict=True) for line in new.lines]
+    bulk.add(session.connection(), table_of(Payment), ("batch_id", *_Line._fields), lines)
+    return [BatchInfo(**batch.model_dump(), withdrawn=0) for batch in batches]
+
+
+def _batches_due(session: Session, study: Study, stage: Payable) -> list[_NewBatch]:
     owed = defaultdict[str, list[Bonus]](list)
     for bonus in bonuses(session, study).values():
         if bonus.person.stage == stage and bonus.owed:
@@ -163,34 +216,10 @@ def make_batches(session: Session, study: Study, stage: Payable, by: str) -> lis
         who = "has finished" if stage == "finished" else "stopped part-way"
         raise Conflict(f"Nobody who {who} is owed a bonus that is not in a batch already.")
     return [
-        _add_batch(session, study, theirs[at : at + LINES_IN_A_FILE], by)
+        _NewBatch.of(theirs[at : at + LINES_IN_A_FILE])
         for theirs in owed.values()
         for at in range(0, len(theirs), LINES_IN_A_FILE)
     ]
-
-
-def _add_batch(session: Session, study: Study, owed: list[Bonus], by: str) -> BatchInfo:
-    earlier = session.exec(select(func.count()).where(Batch.study_id == study.id)).one()
-    amounts = [bonus.owed for bonus in owed]
-    batch = Batch(
-        study_id=study.id,
-        number=earlier + 1,
-        made_by=by,
-        recruiter=owed[0].person.recruiter,
-        **Sum.of(amounts).model_dump(mode="json"),
-    )
-    session.add(batch)
-    session.flush()
-    session.add_all(
-        Payment(
-            participant_id=bonus.person.participant.id,
-            batch_id=batch.id,
-            points=bonus.points_left,
-            rate=bonus.rate,
-        )
-        for bonus in owed
-    )
-    return _describe(batch, amounts)
 
 
 def download(session: Session, study: Study, number: int, by: str) -> str:
@@ -198,20 +227,20 @@ def download(session: Session, study: Study, number: int, by: str) -> str:
     batch = session.exec(select(Batch).filter_by(study_id=study.id, number=number)).first()
     if not batch:
         raise NotFound(f"This study has no batch {number}.")
-    batch.downloaded_at, batch.downloaded_by = time.time(), by
     members = select(Payment.participant_id).filter_by(batch_id=batch.id).correlate(None)
+    theirs = bonuses(session, study, col(Participant.id).in_(members))
+    batch.downloaded_at, batch.downloaded_by = time.time(), by
     return "".join(
         f"{bonus.person.recruit.external_id},{amount}\n"
-        for bonus in bonuses(session, study, col(Participant.id).in_(members)).values()
+        for bonus in theirs.values()
         if (amount := bonus.batched.get(number))
     )
 
 
 def leave_out(session: Session, study: Study, participant_id: int, left_out: bool) -> Participant:
     """Keep someone out of the batches to come, or put them back."""
-    _lock(session, study)
-    bonus = bonuses(session, study, Participant.id == participant_id).get(participant_id)
-    if not bonus:
+    theirs = partial(bonuses, session, study, Participant.id == participant_id)
+    if not (bonus := _locked_after(session, study, theirs).get(participant_id)):
         raise NotFound(f"This study has no participant {participant_id} with a recruiter id.")
     if left_out and bonus.batched:
         raise Conflict(

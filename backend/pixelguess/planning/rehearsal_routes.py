@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
-from sqlmodel import delete
+from sqlmodel import col
 
 from pixelguess.accounts import audit
 from pixelguess.accounts.access import Researcher
@@ -11,7 +11,7 @@ from pixelguess.errors import Invalid
 from pixelguess.planning.rehearsal_effects import Effect
 from pixelguess.play.enrolment import add_participants
 from pixelguess.play.tokens import claimed_id
-from pixelguess.studies import lifecycle
+from pixelguess.studies import deleting, lifecycle
 from pixelguess.studies.access import OwnedStudy
 from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, site_url
@@ -77,5 +77,5 @@ def rehearse(session: Database, study: OwnedStudy, asked: NewRehearsal) -> NewRe
 def delete_simulated(account: Researcher, session: Database, study: OwnedStudy) -> None:
     """This also ends any rehearsal."""
     lifecycle.touch(session, study.id)
-    session.exec(delete(Participant).filter_by(study_id=study.id, kind="simulated"))
+    deleting.delete_runs(session, study, col(Participant.kind) == "simulated")
     audit.record(session, account, "deleted", "the simulated participants", study.id)

@@ -15,6 +15,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import SQLModel, select
 
 from pixelguess.database.engine import table_of, transaction, upsert
+from pixelguess.database.pacing import paced
 from pixelguess.database.tables import BlockColumn, Participant, Result, Study, Tally
 from pixelguess.play import tallies
 from pixelguess.play.tallies import RunTally
@@ -28,6 +29,7 @@ from pixelguess.studies.protocol import Design
 
 # After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
 MACHINE_SECONDS = 0.5
+ROWS_IN_A_STEP = 300
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
 _tables: TTLCache[int, tuple[object, StudyTrials]] = TTLCache(32, ttl=600)
 _lock = threading.Lock()
@@ -106,15 +108,15 @@ def _save(
     engine: Engine, model: type[SQLModel], rows: list[dict[str, Any]], newer_by: Sequence[str]
 ) -> None:
     """Insert rows, replacing those of another version, and those no newer by the given columns."""
-    if not rows:
-        return
     table = table_of(model)
-    with transaction(engine) as session:
-        insert = upsert(session, model)
-        new, old = ([side[name] for name in newer_by] for side in (insert.excluded, table.c))
-        statement = insert.on_conflict_do_update(
-            index_elements=table.primary_key,
-            set_={c.name: insert.excluded[c.name] for c in table.c if not c.primary_key},
-            where=(insert.excluded.version != table.c.version) | (tuple_(*new) >= tuple_(*old)),
-        )
-        session.connection().execute(statement, rows)
+    for start in range(0, len(rows), ROWS_IN_A_STEP):
+        with paced(engine) as session:
+            insert = upsert(session, model)
+            new, old = ([side[name] for name in newer_by] for side in (insert.excluded, table.c))
+            newer = tuple_(*new) >= tuple_(*old)
+            statement = insert.on_conflict_do_update(
+                index_elements=table.primary_key,
+                set_={c.name: insert.excluded[c.name] for c in table.c if not c.primary_key},
+                where=(insert.excluded.version != table.c.version) | newer,
+            )
+            session.connection().execute(statement, rows[start : start + ROWS_IN_A_STEP])

@@ -15,6 +15,7 @@ from pixelguess.results.result_schema import ContrastAnswer, Freshness, Results
 from pixelguess.results.study_trials import KINDS, StudyTrials
 from pixelguess.results.sums import Sums, unpacked
 from pixelguess.studies.contrast import Contrast
+from pixelguess.studies.deleting import EXISTS
 from pixelguess.studies.edition import LoadedStudy, load
 
 # Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
@@ -35,7 +36,7 @@ def stale_studies(session: Session) -> Sequence[int]:
         Result.complete,
     )
     behind = current.scalar_subquery() < len(KINDS)
-    return session.exec(select(Study.id).where(Study.revision > 0, behind)).all()
+    return session.exec(select(Study.id).where(Study.revision > 0, EXISTS, behind)).all()
 
 
 def stored_results(session: Session, study: Study, simulated: bool) -> Results:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from fastapi import Depends
-from sqlalchemy import ColumnElement, true
+from sqlalchemy import ColumnElement
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, col, select
 
@@ -12,6 +12,7 @@ from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Member, Study
 from pixelguess.errors import Forbidden, Refusal
 from pixelguess.studies import lifecycle
+from pixelguess.studies.deleting import EXISTS
 from pixelguess.web.dependencies import Database
 
 Role = Literal["owner", "viewer"]
@@ -26,7 +27,7 @@ def role_in(session: Session, account: Account, study: Study) -> str | None:
 
 def visible_to(account: Account) -> ColumnElement[bool]:
     joined = select(Member.study_id).filter_by(account_id=account.id)
-    return true() if account.administrator else col(Study.id).in_(joined)
+    return EXISTS if account.administrator else col(Study.id).in_(joined)
 
 
 def viewable(account: Researcher, session: Database, slug: str) -> Study:

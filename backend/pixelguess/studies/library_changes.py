@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 from sqlmodel import Session, col, delete, select
 
-from pixelguess.database.tables import Account, Cell, Participant, Result, Study
+from pixelguess.database.tables import Account, Cell, Result, Study
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.pictures.families import Families
 from pixelguess.pictures.region_versions import in_family
 from pixelguess.pictures.tagging import Changes, retagged
-from pixelguess.studies import lifecycle
+from pixelguess.studies import deleting, lifecycle
 from pixelguess.studies.edition import LoadedStudy, load
 
 
@@ -37,7 +37,8 @@ def set_region_of(session: Session, account: Account, id: int, region: bytes | N
 def _reaching_studies(session: Session, pictures: Collection[int]) -> Iterator[None]:
     """The studies are locked first, so that none can open halfway through the change."""
     showing = select(Cell.study_id).where(col(Cell.picture_id).in_(pictures)).distinct()
-    studies = [lifecycle.touch(session, id) for id in sorted(session.exec(showing))]
+    ids = sorted(session.exec(showing.join(Study).where(deleting.EXISTS)))
+    studies = [lifecycle.touch(session, id) for id in ids]
     drafts = [(study, load(session, study)) for study in studies if study.status == "draft"]
     yield
     for study in studies:
@@ -56,8 +57,8 @@ def _follow(session: Session, draft: Study, before: LoadedStudy) -> None:
             raise Invalid("It would have fewer scenes than blocks, so people would meet one again.")
     except Invalid as error:
         raise Conflict(f"Change the draft “{draft.slug}” first. {error}") from error
-    for table in (Participant, Result):
-        session.exec(delete(table).filter_by(study_id=draft.id))
+    deleting.delete_runs(session, draft)
+    session.exec(delete(Result).filter_by(study_id=draft.id))
 
 
 def _drawn_from(study: LoadedStudy) -> object:

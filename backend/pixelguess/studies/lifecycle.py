@@ -2,20 +2,24 @@
 
 import re
 import time
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, TypeVar
 
-from sqlmodel import Session, col, delete, select, text
+from sqlmodel import Session, delete, select, text
 
 from pixelguess.accounts import audit
-from pixelguess.database.tables import Account, Cell, Edition, Member, Participant, Result, Study
+from pixelguess.database import bulk
+from pixelguess.database.engine import table_of
+from pixelguess.database.tables import Account, Cell, Edition, Member, Result, Study
 from pixelguess.errors import Conflict, Invalid, NotFound, Outdated
 from pixelguess.pictures import library
-from pixelguess.studies import changes, objections, study_pictures, texts
-from pixelguess.studies.edition import LoadedStudy, assemble, load
+from pixelguess.studies import changes, deleting, objections, study_pictures, texts
+from pixelguess.studies.edition import LoadedStudy, assemble, load, protocol_of
 from pixelguess.studies.protocol import SLUG, Design, Protocol
 from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import listed
 
+T = TypeVar("T")
 Status = Literal["draft", "open", "paused", "closed"]
 _REACHED_FROM = {"open": {"draft", "paused"}, "paused": {"open"}, "closed": {"open", "paused"}}
 TOUCH = text("UPDATE study SET revision = revision + 1 WHERE id = :id")
@@ -39,9 +43,30 @@ def touch(session: Session, study_id: int) -> Study:
     across processes, and revisions commit in order.
     """
     session.connection().execute(TOUCH, {"id": study_id})
-    if study := session.get(Study, study_id, populate_existing=True):
-        return study
-    raise NotFound("The study has been deleted.")
+    study = session.get(Study, study_id, populate_existing=True)
+    if not study or study.status == deleting.DELETED:
+        raise NotFound("The study has been deleted.")
+    return study
+
+
+def locked_after(
+    session: Session, study: Study, think: Callable[[], T], basis: Callable[[], object] = tuple
+) -> T:
+    """`touch` the study, and give what `think` makes of it as it then is.
+
+    Guesses wait for the lock, so the thinking comes first. It is done again under the lock only if
+    the study's protocol or status has changed meanwhile, or whatever else `basis` reads.
+    """
+
+    def state() -> object:
+        return study.edition, study.edited_at, study.status, basis()
+
+    before, thought = state(), think()
+    touch(session, study.id)
+    if state() == before:
+        return thought
+    session.expire_all()
+    return think()
 
 
 def checked(
@@ -62,8 +87,11 @@ def checked(
         raise Invalid(
             f"{error} A study takes your own pictures, or those of a study you own."
         ) from error
-    study = assemble(0, protocol, list(map(StudyPicture.of, pictures)))
-    objections.refuse(study, before, strict, live=bool(replacing and replacing.opened_at))
+    live = bool(replacing and replacing.opened_at)
+    # A study that has opened keeps the tags and regions that its pictures had then.
+    frozen = {each.id: each for each in before.pictures} if before and live else {}
+    study = assemble(0, protocol, [frozen.get(it.id) or StudyPicture.of(it) for it in pictures])
+    objections.refuse(study, before, strict, live)
     study.check()
     return study
 
@@ -81,30 +109,52 @@ def create(session: Session, owner: Account, protocol: Protocol, strict: bool = 
 
 
 def edit(
-    session: Session, account: Account, study: Study, protocol: Protocol, strict: bool = False
+    session: Session,
+    account: Account,
+    study: Study,
+    propose: Callable[[], Protocol],
+    strict: bool = False,
 ) -> None:
-    """Make and log a new edition, unless nothing changes."""
-    before = load(session, touch(session, study.id)).protocol
-    protocol.recruiter.complete(before.recruiter)
-    if not (changed := changes.between(before, protocol)):
+    """Make and log a new edition, unless nothing changes. `propose` may be asked twice."""
+
+    def think() -> tuple[Protocol, list[changes.Change]]:
+        protocol = propose()
+        return protocol, _checked_changes(session, account, study, protocol, strict)
+
+    protocol, changed = locked_after(session, study, think)
+    if not changed:
         return
-    redesigned = [change for change in changed if change.path in Design.model_fields]
-    if redesigned and study.status != "draft":
-        raise _frozen(redesigned)
-    if protocol.slug != before.slug:
-        _require_free(session, protocol.slug)
-    checked(session, account, protocol, strict, replacing=study)
     study.slug, study.edition, study.edited_at = protocol.slug, study.edition + 1, time.time()
     study.withholds_names &= protocol.published
     _add_edition(session, study, protocol)
     audit.record(
         session, account, "edited", f"edition {study.edition}: {listed(changed)}", study.id
     )
-    if redesigned:
+    if _of_the_design(changed):
         # A draft has only previews and rehearsals, and they were of the old design.
-        for table in (Participant, Result, Cell):
+        deleting.delete_runs(session, study)
+        for table in (Result, Cell):
             session.exec(delete(table).filter_by(study_id=study.id))
         _add_cells(session, study, protocol)
+
+
+def _checked_changes(
+    session: Session, account: Account, study: Study, protocol: Protocol, strict: bool
+) -> list[changes.Change]:
+    before = protocol_of(session, study)
+    protocol.recruiter.complete(before.recruiter)
+    if not (changed := changes.between(before, protocol)):
+        return []
+    if (redesigned := _of_the_design(changed)) and study.status != "draft":
+        raise _frozen(redesigned)
+    if protocol.slug != before.slug:
+        _require_free(session, protocol.slug)
+    checked(session, account, protocol, strict, replacing=study)
+    return changed
+
+
+def _of_the_design(changed: list[changes.Change]) -> list[changes.Change]:
+    return [change for change in changed if change.path in Design.model_fields]
 
 
 def _frozen(redesigned: list[changes.Change]) -> Conflict:
@@ -132,22 +182,33 @@ def refuse_clashes(session: Session, study: Study, seen: int, protocol: Protocol
         )
 
 
-def set_status(session: Session, study: Study, status: Status) -> None:
-    """Only an open study takes new participants. Those who have begun can always finish."""
-    touch(session, study.id)
-    if study.status not in {status, *_REACHED_FROM[status]}:
-        raise Conflict(f"A study that is {study.status} cannot become {status}.")
+def set_status(session: Session, study: Study, status: Status) -> bool:
+    """Only an open study takes new participants. Those who have begun can always finish.
+
+    Gives whether this changed anything.
+    """
+    locked_after(session, study, lambda: _require_reachable(session, study, status))
+    if study.status == status:
+        return False
     if study.status == "draft":
-        objections.refuse(load(session, study), live=True)
         study_pictures.freeze(session, study)
     study.status = status
     study.opened_at = study.opened_at or time.time()
+    return True
+
+
+def _require_reachable(session: Session, study: Study, status: Status) -> None:
+    if study.status not in {status, *_REACHED_FROM[status]}:
+        raise Conflict(f"A study that is {study.status} cannot become {status}.")
+    if study.status == "draft":
+        objections.refuse(draft := load(session, study), live=True)
+        draft.check()  # its pictures may have lost their tags since it was saved
 
 
 def remove(session: Session, study: Study) -> None:
     if touch(session, study.id).status == "open":
         raise Conflict("The study is open. Pause or close it before deleting it.")
-    session.exec(delete(Study).where(col(Study.id) == study.id))
+    deleting.delete_study(session, study)
 
 
 def _require_free(session: Session, slug: str) -> None:
@@ -163,9 +224,5 @@ def _add_edition(session: Session, study: Study, protocol: Protocol) -> None:
 
 
 def _add_cells(session: Session, study: Study, protocol: Protocol) -> None:
-    session.add_all(
-        Cell(study_id=study.id, picture_id=picture, condition=condition.name)
-        for picture in protocol.pictures
-        for condition in protocol.conditions
-    )
-    session.flush()
+    cells = [(study.id, id, each.name) for id in protocol.pictures for each in protocol.conditions]
+    bulk.add(session.connection(), table_of(Cell), ("study_id", "picture_id", "condition"), cells)

@@ -148,12 +148,15 @@ def edit_study(
     Give the `edition` that you read, and the reply is 412 if someone has since changed one of the
     same fields. Changing a draft's design discards its rehearsals.
     """
-    lifecycle.touch(session, study.id)
-    edited = _protocol(changes.merged(protocol_of(session, study).model_dump(), patch))
-    protocol = files.localised(session, account, edited)
-    if edition:
-        lifecycle.refuse_clashes(session, study, edition, protocol)
-    lifecycle.edit(session, account, study, protocol, strict)
+
+    def patched() -> Protocol:
+        edited = _protocol(changes.merged(protocol_of(session, study).model_dump(), patch))
+        protocol = files.localised(session, account, edited)
+        if edition:
+            lifecycle.refuse_clashes(session, study, edition, protocol)
+        return protocol
+
+    lifecycle.edit(session, account, study, patched, strict)
     return describe(request, session, study)
 
 
@@ -172,8 +175,7 @@ def clone_study(
 def _become(
     request: Request, session: Session, study: Study, status: lifecycle.Status
 ) -> StudyInfo:
-    if lifecycle.touch(session, study.id).status != status:
-        lifecycle.set_status(session, study, status)
+    if lifecycle.set_status(session, study, status):
         action = "opened" if status == "open" else status
         audit.record(session, request.state.account, action, f"study {study.slug}", study.id)
     return describe(request, session, study)

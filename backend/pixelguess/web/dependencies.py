@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Depends, Path, Query, Request
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
 from pydantic import BaseModel
-from sqlalchemy import func
+from sqlalchemy import Engine, func
 from sqlmodel import Session, select
 
 from pixelguess.database.engine import transaction
@@ -26,6 +26,13 @@ async def _session(request: Request) -> AsyncIterator[Session]:
             events = set_events_aside(session) if request.method == "GET" else []
             yield session
         await request.app.state.read_log.write(events)
+        for work in session.info.get(after_commit, ()):
+            await run_in_threadpool(work, request.app.state.engine)
+
+
+def after_commit(session: Session, work: Callable[[Engine], None]) -> None:
+    """If `session` is a route's, `work` is done between its commit and the reply."""
+    session.info.setdefault(after_commit, []).append(work)
 
 
 # The function scope commits before the reply is sent.

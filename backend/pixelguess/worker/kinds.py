@@ -10,7 +10,15 @@ from sqlalchemy import Engine
 from sqlmodel import Session
 
 from pixelguess.database import jobs
-from pixelguess.database.tables import Analysis, Job, LooseFile, Measurement, Refresh, Rehearsal
+from pixelguess.database.tables import (
+    Analysis,
+    Deletion,
+    Job,
+    LooseFile,
+    Measurement,
+    Refresh,
+    Rehearsal,
+)
 from pixelguess.picture_stats import stored_analyses, stored_measures
 from pixelguess.picture_stats.analysis_job import analyse
 from pixelguess.picture_stats.sets import Progress
@@ -18,6 +26,7 @@ from pixelguess.pictures import originals
 from pixelguess.planning import rehearsals
 from pixelguess.results.refresh import refresh
 from pixelguess.results.stored import stale_studies
+from pixelguess.studies import deleting
 
 # The heavy part of a job. It reads what it needs by the job's id, and writes nothing.
 Computation = Callable[[Engine, int, Progress], Any]
@@ -72,6 +81,12 @@ KINDS = (
         due=partial(jobs.due, table=Rehearsal),
         run=lambda engine, id, runner: rehearsals.play(engine, id, runner.report),
         tries=5,
+    ),
+    Kind(
+        Deletion,
+        due=partial(jobs.due, table=Deletion),
+        run=lambda engine, id, runner: deleting.wipe(engine, id, runner.report),
+        tries=math.inf,
     ),
     Kind(
         LooseFile,

@@ -2,7 +2,14 @@
 
 from pixelguess.database.tables.accounts import Account, Credential
 from pixelguess.database.tables.derived import BlockColumn, Measurement, Refresh, Result, Tally
-from pixelguess.database.tables.jobs import AnalysedPicture, Analysis, Job, LooseFile, Rehearsal
+from pixelguess.database.tables.jobs import (
+    AnalysedPicture,
+    Analysis,
+    Deletion,
+    Job,
+    LooseFile,
+    Rehearsal,
+)
 from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.payments import Batch, Payment
 from pixelguess.database.tables.pictures import FilePart, Original, Picture
@@ -18,6 +25,7 @@ __all__ = [
     "BlockColumn",
     "Cell",
     "Credential",
+    "Deletion",
     "Departure",
     "Edition",
     "Event",

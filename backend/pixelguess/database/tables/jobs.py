@@ -55,6 +55,13 @@ class LooseFile(Job, table=True):
     id: int = own_id()
 
 
+class Deletion(Job, table=True):
+    """The wiping of a deleted study, whose id it has. Its runs were `played_in` it or another."""
+
+    id: int = part_of("study", key=True)
+    played_in: int
+
+
 class Analysis(Job, table=True):
     """Scene statistics and spatial entropy of the originals of one picture, a set or a pair."""
 
