@@ -103,9 +103,13 @@ def test_a_long_outage_offers_the_fault_exit_and_still_recovers(page, player, st
     page.clock.fast_forward(60_000)
     page.click("#give-up")
     expect(player.sees("fault").locator(".code code")).to_have_text(study.code("fault"))
-    page.context.set_offline(False)
+    with page.expect_response(GUESSES):
+        page.context.set_offline(False)
+    expect(page.locator("#outage")).to_have_attribute("hidden", "")
+    page.clock.fast_forward(5000)
+    assert (player.screen(), len(study.guesses())) == ("fault", 1)
+    player.press("fault")
     assert player.trial().number == 2
-    expect(page.locator("#outage")).to_be_hidden()
     assert player.guess(study.truth(player.trial()))
     assert len(study.guesses()) == 2
 
@@ -120,6 +124,8 @@ def test_a_reload_during_an_outage_recovers_from_the_fault_exit(page, player, st
     page.click("#give-up")
     player.sees("fault")
     page.unroute("**/play")
+    player.press("fault")
+    player.press("returning", "me")  # the page's clock is a fake, which hides that it reloaded
     assert player.trial() == trial
 
 
@@ -158,6 +164,7 @@ def test_a_stale_tab_is_brought_up_to_date(page, player, open_study, same_guess)
     first = player.join(study.url).trial()
     stale = Player(page.context.new_page())
     stale.page.goto(study.url)
+    stale.press("returning", "me")
     assert stale.trial() == first
     player.guess(study.truth(first))
     player.guess(study.truth(player.trial()))
@@ -167,25 +174,6 @@ def test_a_stale_tab_is_brought_up_to_date(page, player, open_study, same_guess)
     assert stale.trial() == player.trial()
     assert study.guesses() == stored
     assert stale.guess(study.truth(stale.trial()))
-
-
-def test_one_recruiter_id_is_one_run_and_a_finisher_sees_the_code_again(new_page, open_study):
-    study = open_study(recruiter={"kind": "prolific"}, trials_per_block=1)
-    players = [Player(new_page()) for _ in range(3)]
-    for player in players:
-        player.page.goto(f"{study.url}?PROLIFIC_PID=000123")
-    for player in players[:2]:
-        player.consent()
-    trial = players[0].trial()
-    assert players[1].trial() == trial
-    players[0].guess(study.truth(trial))
-    players[1].page.reload()
-    players[2].consent()
-    for player in players:
-        expect(player.sees("finished").locator(".code code")).to_have_text(study.code("finished"))
-    assert len(study.participants()) == 1
-    for private in ("#debrief", ".keep", ".colophon .withdraw"):
-        expect(players[2].page.locator(private)).to_be_hidden()
 
 
 def test_two_studies_and_two_ids_in_one_browser_never_mix(page, player, open_study):

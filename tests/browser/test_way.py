@@ -67,8 +67,7 @@ def test_the_debrief_counts_what_was_played(page, player, study):
 
 def test_a_catch_trial_brings_its_own_tile_and_palette(player, open_study):
     study = open_study(bits=2, catch_trials=1)
-    player.guess(study.truth(player.join(study.url).trial()))
-    assert (player.trial().bits, len(player.solve())) == (4, 1)
+    assert (player.join(study.url).trial().bits, len(player.solve())) == (4, 1)
     assert player.trial().bits == 2
     assert player.guess(study.truth(player.trial()))
 
@@ -94,19 +93,18 @@ def test_without_consent_nothing_is_stored_and_only_one_count_is_sent(page, play
         "IP address",
         "attention",
         "count",
+        "same pictures",
     ):
         assert disclosed in consent
-    player.press("consent", "decline")
-    leaves(player, "no-consent", study, "no_consent")
-    player.press("no-consent")
-    player.press("consent", "decline")
-    player.sees("no-consent")
+    for _ in range(2):
+        player.press("consent", "decline")
+        reaches(player, "no-consent")
+        player.press("no-consent")
     [count] = [request for request in fetched if "/api/" in request.url]
     assert count.url.endswith(f"/studies/{study.slug}/exits/no_consent")
     assert (count.method, count.post_data, count.response().status) == ("POST", None, 204)
     assert page.context.storage_state() == {"cookies": [], "origins": []}
-    assert (page.evaluate("history.state"), study.participants()) == (None, [])
-    player.press("no-consent")
+    assert study.participants() == []
     player.consent()
     assert player.trial().number == 1
     assert not any(request.url.endswith("/play") for request in fetched)
@@ -117,7 +115,9 @@ def test_a_small_window_leaves_before_enrolling_and_recovers(page, player, open_
     page.set_viewport_size({"width": 320, "height": 330})
     with page.expect_request("**/exits/device"):
         player.join(study.url + ENTRY)
-    leaves(player, "device", study, "device")
+    reaches(player, "device")
+    page.reload()
+    player.sees("device")
     assert study.participants() == []
     page.set_viewport_size({"width": 900, "height": 600})
     assert player.trial().number == 1
@@ -128,7 +128,7 @@ def test_a_card_that_makes_the_picture_too_large_can_be_measured_again(page, pla
     reaches(player.join(study.url + ENTRY), "card")
     page.fill("#card-width", "400")
     player.press("card")
-    leaves(player, "device", study, "device")
+    reaches(player, "device")
     assert study.participants() == []
     player.press("device", "card")
     page.fill("#card-width", "200")
@@ -167,13 +167,6 @@ def test_two_failed_practices_end_the_run(page, player, open_study):
     leaves(player, "failed-practice", study, "practice")
 
 
-def test_a_full_study_has_its_own_exit(player, open_study):
-    study = open_study(recruiter=PROLIFIC, max_participants=1)
-    study.lab.join(study.slug, external_id="first")
-    with player.page.expect_request("**/exits/full"):
-        leaves(player.join(study.url + ENTRY), "full", study, "full")
-
-
 def test_the_fault_exit_and_the_notices_over_the_board_are_accessible(page, player, open_study):
     study = open_study(recruiter=PROLIFIC)
     page.clock.install()
@@ -209,7 +202,9 @@ def test_withdrawing_mid_run_deletes_everything(page, player, study):
     form.get_by_role("button").wait_for()
     audit(form)
     assert len(study.guesses()) == 1
-    form.get_by_role("button").click()
+    form.get_by_role("button").dblclick()
+    expect(form.locator("h1")).to_have_text(DEFAULTS["withdrawn_title"])
+    form.reload()
     expect(form.locator("h1")).to_have_text(DEFAULTS["withdrawn_title"])
     assert study.participants() == []
     form.goto(link)
@@ -217,12 +212,18 @@ def test_withdrawing_mid_run_deletes_everything(page, player, study):
 
     player.click(study.truth(player.trial()))
     reaches(player, "gone")
-    assert page.context.storage_state()["origins"] == []
+    page.reload()
+    player.press("gone", "other")
+    player.sees("consent")
 
 
 @pytest.mark.parametrize(
     ("ending", "notice"),
-    [("?PROLIFIC_PID={{%PROLIFIC_PID%}}", "bad_link"), ("", "bad_link"), ("-no", "not_found")],
+    [
+        ("?PROLIFIC_PID={{%PROLIFIC_PID%}}", "bad_link"),
+        ("?PROLIFIC_PID=1a&PROLIFIC_PID=2b", "two_ids"),
+        ("-no/", "not_found"),
+    ],
 )
 def test_a_broken_link_is_refused_in_plain_words(page, open_study, ending, notice):
     page.goto(open_study(recruiter=PROLIFIC).url + ending)

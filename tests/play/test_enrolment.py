@@ -138,7 +138,7 @@ def test_prolific_has_its_own_parameter_and_a_code_for_each_exit(lab):
     codes = {name: way["code"] for name, way in study["recruiter"]["exits"].items()}
     assert len(set(codes.values())) == 6
     page = lab.http.get(f"/s/{study['slug']}", params={"PROLIFIC_PID": "someone"}).text
-    assert {name for name, code in codes.items() if code not in page} == {"finished", "practice"}
+    assert {name for name, code in codes.items() if code not in page} == set(codes) - {"fault"}
     guest = lab.join(study["slug"], external_id="someone")
     guest.finish()
     prolific = f"https://app.prolific.com/submissions/complete?cc={codes['finished']}"

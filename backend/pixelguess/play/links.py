@@ -63,5 +63,5 @@ def _values(query: str, wanted: str, decoded: int = 0) -> Iterator[str]:
         if (ours or "%" in name) and unquote(parameter) != parameter and decoded < MOST_ENCODINGS:
             yield from _values(unquote(parameter), wanted, decoded + 1)
         elif ours and equals:
-            once = re.sub(f"^(?:{re.escape(wanted)}=|=)+", "", value, flags=re.IGNORECASE)
+            once = re.sub(f"^(?:{re.escape(wanted)}=)+", "", value, flags=re.IGNORECASE)
             yield once.lstrip(_BLANKS).rstrip(_BLANKS + _PUNCTUATION)

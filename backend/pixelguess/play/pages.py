@@ -1,17 +1,19 @@
 """The pages that participants open. Fetching one stores nothing."""
 
-from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2.utils import htmlsafe_json_dumps
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
-from pixelguess.database.tables import Participant, Recruit, Study
-from pixelguess.errors import Invalid, NotSignedIn
+from pixelguess.database.tables import Participant, Study
+from pixelguess.errors import NotSignedIn
 from pixelguess.play import looks, tokens
+from pixelguess.play.links import Link
+from pixelguess.play.states import way_out
+from pixelguess.play.visits import Visit
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.recruiting import EarlyExit, Recruiter
 from pixelguess.studies.texts import Texts
@@ -39,14 +41,17 @@ def _notice(request: Request, study: LoadedStudy | None, notice: str, status: in
     return HTMLResponse(task_html(root, study, "notice", notice=notice), status)
 
 
-def _previewed(session: Session, slug: str, token: str) -> LoadedStudy | None:
+def _previewed(session: Session, slug: str, token: str) -> Visit | None:
     """A draft exists only for someone who holds a preview of it."""
     try:
         holder, _ = tokens.verify(session, token, "play")
     except NotSignedIn:
         return None
     row = session.get_one(Study, holder.study_id)
-    return load(session, row) if (row.slug, holder.kind) == (slug, "preview") else None
+    if (row.slug, holder.kind) != (slug, "preview"):
+        return None
+    study = load(session, row)
+    return Visit(study, study.protocol.recruiter)
 
 
 @lru_cache(maxsize=16)
@@ -73,62 +78,67 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
     return before, config, after
 
 
-def _came_by(session: Session, study: LoadedStudy, edition: int, external_id: str | None) -> bool:
-    runs = select(Participant.id).filter_by(study_id=study.id, kind="person", edition=edition)
-    runs = runs.outerjoin(Recruit).where(Recruit.external_id == external_id)
-    # Only their browser knows whose an open link is, so it works while any such run is unfinished.
-    runs = runs if external_id else runs.where(col(Participant.exit).is_(None))
-    return session.exec(runs.limit(1)).first() is not None
+def _exits(recruiter: Recruiter, visit: Visit) -> dict[str, Any]:
+    """An id gets only one code, so those of the early exits are `held` until it asks for one.
+
+    The fault's cannot wait, since it is for when the server does not answer.
+    """
+    id = visit.external_id
+    exits: dict[str, Any] = {"fault": way_out(recruiter, "fault", id)}
+    for name in get_args(EarlyExit):
+        out = way_out(recruiter, name, id)
+        exits[name] = {"held": True} if id and (out["code"] or out["link"]) else out
+    if visit.standing == "left" and visit.departure:
+        exits["left"] = way_out(recruiter, visit.departure, id)
+    return exits | dict.fromkeys(("paused", "closed"), exits["full"])
 
 
-def _id_in_link(request: Request, recruiter: Recruiter) -> str | None:
-    external_id = request.query_params.get(name) if (name := recruiter.id_parameter) else None
-    recruiter.check_id(external_id)
-    return external_id
+@router.api_route("/s/{path:path}", methods=["GET", "HEAD", "POST"])
+@router.api_route("/S/{path:path}", methods=["GET", "HEAD", "POST"])
+async def participant_page(request: Request) -> Response:
+    link = Link.read(request.path_params["path"], request.scope["query_string"].decode("latin-1"))
+    if link.withdrawal_token is not None:
+        return await _withdrawal_page(request, link, link.withdrawal_token)
+    if request.method == "POST":
+        return _notice(request, None, "not_found", 405)
+    return await _task_page(request, link)
 
 
-async def _visitor(request: Request, study: LoadedStudy) -> tuple[Recruiter, str | None]:
-    """Their recruiter and id. Whoever joined before the recruiter changed keeps their link."""
-    present = study.protocol.recruiter
-    for edition, former in study.former_recruiters.items():
-        with suppress(Invalid):
-            external_id = _id_in_link(request, former)
-            theirs = external_id or present.id_parameter not in request.query_params
-            came = partial(_came_by, study=study, edition=edition, external_id=external_id)
-            if theirs and await in_transaction(request, came):
-                return former, external_id
-    return present, _id_in_link(request, present)
-
-
-@router.get("/s/{slug}")
-async def task_page(request: Request, slug: str, preview: str | None = None) -> Response:
-    if preview:
-        study = await in_transaction(request, lambda session: _previewed(session, slug, preview))
+async def _task_page(request: Request, link: Link) -> Response:
+    if preview := next(filter(None, link.values("preview")), ""):
+        visit = await in_transaction(request, lambda s: _previewed(s, link.slug, preview))
     else:
-        study = await request.app.state.play.studies.submit(slug)
-    if study is None:
+        visit = await request.app.state.play.visits.submit(link)
+    if visit is None:
         return _notice(request, None, "not_found", 404)
-    recruiter, external_id = study.protocol.recruiter, None
-    if not preview:
-        try:
-            recruiter, external_id = await _visitor(request, study)
-        except Invalid:
-            return _notice(request, study, "bad_link", 400)
-    before, config, after = _shell(request.app.state.settings.root_path, study, bool(preview))
-    names: Any = (*get_args(EarlyExit), "fault")
-    exits = {name: vars(recruiter.exit(name, external_id)) for name in names}
-    visit = {"external_id": external_id, "preview_token": preview or None, "exits": exits}
-    return HTMLResponse(before + str(htmlsafe_json_dumps(config | visit)) + after)
+    if visit.recruiter is None:
+        return _notice(request, visit.study, str(visit.standing), 400)
+    before, config, after = _shell(request.app.state.settings.root_path, visit.study, bool(preview))
+    own = {
+        "external_id": visit.external_id,
+        "preview_token": preview or None,
+        "standing": visit.standing,
+        "exits": _exits(visit.recruiter, visit),
+    }
+    return HTMLResponse(before + str(htmlsafe_json_dumps(config | own)) + after)
 
 
-@router.api_route("/s/{slug}/withdraw/{token}", methods=["GET", "POST"])
-async def withdrawal_page(request: Request, slug: str, token: str) -> Response:
-    study = await request.app.state.play.studies.submit(slug)
+async def _withdrawal_page(request: Request, link: Link, token: str) -> Response:
+    visit = await request.app.state.play.visits.submit(link)
+    study, confirmed = visit and visit.study, request.method == "POST"
     try:
-        if request.method == "POST":
+        if confirmed:
             await request.app.state.play.withdraw(request, token)
-            return _notice(request, study, "withdrawn", 200)
-        await in_transaction(request, lambda session: tokens.verify(session, token, "withdraw"))
+        else:
+            await in_transaction(request, lambda s: tokens.verify(s, token, "withdraw"))
     except NotSignedIn:
-        return _notice(request, study, "withdraw_unknown", 404)
+        # The second half of a double click, or a form that is sent again, finds the work done.
+        if not (confirmed and await in_transaction(request, lambda s: _is_gone(s, token))):
+            return _notice(request, study, "withdraw_unknown", 404)
+    if confirmed:
+        return _notice(request, study, "withdrawn", 200)
     return HTMLResponse(task_html(request.app.state.settings.root_path, study, "withdraw"))
+
+
+def _is_gone(session: Session, token: str) -> bool:
+    return bool(id := tokens.claimed_id(token)) and session.get(Participant, id) is None

@@ -7,16 +7,13 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Engine
 
-from pixelguess.database.engine import transaction
 from pixelguess.database.group_commit import GroupCommit
-from pixelguess.play import enrolment, states
+from pixelguess.play import enrolment, states, visits
 from pixelguess.play.checks import Check, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
 from pixelguess.play.guesses import GuessStore, NewGuess, judge
 from pixelguess.play.run import Run, Trial
 from pixelguess.play.states import State, TokenHolder, Verdict
-from pixelguess.studies import lifecycle
-from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.web.dependencies import in_transaction
 
 # Up to this size, masking a tile takes less time than handing it to a thread.
@@ -27,8 +24,8 @@ class PlayService:
     """One web process's writers and cache. Any process can serve any request."""
 
     def __init__(self, engine: Engine) -> None:
-        # Nothing is written here, but a crowd that opens one link can share one query.
-        self.studies = GroupCommit(partial(_public_studies, engine))
+        # Nothing is written here, but a crowd that opens one link can share its queries.
+        self.visits = GroupCommit(partial(visits.look_up, engine))
         self.applications = GroupCommit(partial(store_applications, engine))
         self.checks = GroupCommit(partial(store_checks, engine))
         self.guesses = GroupCommit(GuessStore(engine))
@@ -39,7 +36,7 @@ class PlayService:
         return any(writer.refusing for writer in (self.applications, self.checks, self.guesses))
 
     async def close(self) -> None:
-        for batches in (self.studies, self.applications, self.checks, self.guesses):
+        for batches in (self.visits, self.applications, self.checks, self.guesses):
             await batches.drain()
 
     async def join(
@@ -80,13 +77,6 @@ class PlayService:
         if run.keeps_tile(judged.trial, following):
             return states.verdict(judged, states.playing(following, []))
         return states.verdict(judged, await _with_tile(run, following))
-
-
-def _public_studies(engine: Engine, slugs: list[str]) -> list[LoadedStudy | None]:
-    with transaction(engine) as session:
-        rows = filter(None, (lifecycle.find(session, slug) for slug in set(slugs)))
-        found = {row.slug: load(session, row) for row in rows if row.status != "draft"}
-    return [found.get(slug) for slug in slugs]
 
 
 async def _with_tile(run: Run, trial: Trial) -> State:

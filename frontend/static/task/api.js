@@ -1,21 +1,26 @@
 /** The participants' REST routes. Every call is safe to repeat, and is repeated until answered. */
 
-/** @import {Guess, PlayState, Verdict} from "./turn.js" */
+/** @import {Exit, Guess, PlayState, Verdict} from "./turn.js" */
 
 import { sleep } from "./clock.js";
 import { readTile } from "./games.js";
+import { addToPast, past } from "./memory.js";
 import { watchOutage } from "./outage.js";
 import { config } from "./page.js";
 
+const STUDY = `/studies/${config.slug}`;
 const TIMEOUT_MS = 20_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
 
 /** An answer that asking again would not change. */
 export class Refusal extends Error {
-  /** @param {number} status */
-  constructor(status) {
-    super(`The server answered ${status}`);
+  /**
+   * @param {number} status
+   * @param {string} [cause]
+   */
+  constructor(status, cause) {
+    super(`The server answered ${status}`, { cause });
     this.status = status;
   }
 }
@@ -25,7 +30,7 @@ class Api {
 
   /**
    * @param {string} root
-   * @param {() => () => void} onWait Called as a call starts; what it returns, as the call ends.
+   * @param {typeof watchOutage} onWait Called as a call starts; what it returns, as the call ends.
    */
   constructor(root, onWait) {
     this.root = root;
@@ -33,12 +38,19 @@ class Api {
   }
 
   /**
-   * @param {string} slug
-   * @param {object} body
+   * @param {object} application
    * @returns {Promise<{token: string, withdrawal_link: ?string, next: PlayState}>}
    */
-  async enrol(slug, body) {
-    return withNext(await this.call(`/studies/${slug}/participants`, body));
+  async enrol(application) {
+    const browser = { seen: past("scenes"), shared_browser: past("studies").includes(config.slug) };
+    const reply = await this.call(`${STUDY}/participants`, { ...application, ...browser });
+    addToPast("studies", [config.slug]);
+    return withNext(reply);
+  }
+
+  /** @type {(exit: string) => Promise<Exit>} */
+  leave(exit) {
+    return this.call(`${STUDY}/departures`, { exit, external_id: config.external_id });
   }
 
   async state() {
@@ -47,7 +59,7 @@ class Api {
 
   /** @param {{check: string, attempt: number, passed: boolean}} result */
   async report(result) {
-    return decoded(await this.call("/play/checks", result));
+    return decoded(await this.call("/play/checks", { ...result, seen: past("scenes") }));
   }
 
   /**
@@ -101,7 +113,9 @@ async function send(url, request) {
     const response = await fetch(url, { ...request, cache: "no-store", signal: patience.signal });
     const { status, headers } = response;
     if (response.ok) return { reply: await response.json() };
-    if (status < 500 && status !== 408 && status !== 429) throw new Refusal(status);
+    if (status < 500 && status !== 408 && status !== 429) {
+      throw new Refusal(status, (await response.json().catch(() => null))?.cause);
+    }
     return { retryAfterMs: 1000 * Number(headers.get("Retry-After")) || 0 };
   } catch (error) {
     if (error instanceof Refusal) throw error;
@@ -113,7 +127,9 @@ async function send(url, request) {
 
 /** @type {(state: any) => PlayState} */
 function decoded(state) {
-  return state.tile ? { ...state, tile: readTile(state.tile) } : state;
+  if (!state.tile) return state;
+  addToPast("scenes", state.tile.scenes);
+  return { ...state, tile: readTile(state.tile) };
 }
 
 /** @param {any} reply */

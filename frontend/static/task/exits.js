@@ -1,11 +1,16 @@
 /** The screens on which a participant leaves. */
 
 /** @import {Exit} from "./turn.js" */
-/** @import {Config} from "./page.js" */
 
+import { note, notes } from "./memory.js";
 import { config, find } from "./page.js";
 
-const counted = new Set();
+/**
+ * A code that is `held` must be asked for. `left` is the way out of an id that has done so.
+ *
+ * @type {Record<string, Exit & {held?: boolean}>}
+ */
+export const exits = config.exits;
 
 /**
  * Put the recruiter's code and link on an exit's screen.
@@ -26,13 +31,33 @@ export function withExit(id, { code, link }) {
  * The screen of an exit that the server would not know of. It is told once, to add one to a count,
  * and nobody waits to hear whether that worked.
  *
- * @param {keyof Config["exits"]} name
+ * @param {string} name
  */
 export function ownExit(name) {
-  if (!config.preview_token && !counted.has(name)) {
+  const [id, counted] = [name.replace("_", "-"), notes().counted ?? []];
+  if (!config.preview_token && !counted.includes(name)) {
     const url = `${config.api}/studies/${config.slug}/exits/${name}`;
     fetch(url, { method: "POST", credentials: "omit", keepalive: true }).catch(() => {});
+    note({ counted: [...counted, name] });
   }
-  counted.add(name);
-  return withExit(name.replace("_", "-"), config.exits[name]);
+  find(`#${id}`).classList.toggle("held", Boolean(exits[name].held));
+  return withExit(id, exits[name]);
+}
+
+/**
+ * Wait for someone to ask for a code that is held, whatever else its screen is waiting for.
+ *
+ * @returns {Promise<string>} The exit's name.
+ */
+export function codeWanted() {
+  return new Promise((resolve) => {
+    for (const button of document.querySelectorAll("button")) {
+      if (!button.matches(".leave")) continue;
+      button.onclick = (event) => {
+        event.stopPropagation();
+        // It cannot be undone, so the second half of a double click on the screen before will not do.
+        if (event.detail < 2) resolve(button.value);
+      };
+    }
+  });
 }

@@ -1,25 +1,27 @@
-/** A participant's way through a study, from consent to an exit. */
+/** A participant's way through a study, from their arrival to an exit. */
 
 /** @import {Finished, Playing} from "./turn.js" */
 
 import { api, Refusal } from "./api.js";
+import { comeBack, handOver, join, openLink } from "./arriving.js";
 import { playBlocks } from "./blocks.js";
 import { compare } from "./debrief.js";
-import { ownExit, withExit } from "./exits.js";
-import { calibrate, checkDevice } from "./fitting.js";
-import { forget, recall, remember } from "./memory.js";
-import { ask, config, offerWithdrawal, show } from "./page.js";
+import { codeWanted, exits, ownExit, withExit } from "./exits.js";
+import { calibrate } from "./fitting.js";
+import { forget, recall } from "./memory.js";
+import { ask, find, offerWithdrawal, show } from "./page.js";
 import { runner } from "./runner.js";
 
 async function run() {
-  const returning = Boolean(recall().token);
-  const admitted = returning ? null : await join();
-  api.token = recall().token ?? "";
-  offerWithdrawal(recall().withdrawalLink);
-  const state = admitted ?? (await api.state());
+  document.body.classList.toggle("open-link", openLink);
+  const known = await comeBack();
+  const state = known ?? (await join());
+  const { withdrawalLink } = recall();
+  offerWithdrawal(withdrawalLink);
+  find("#no-link").hidden = withdrawalLink !== null;
   if (state.state !== "finished") await calibrate();
-  const resumed = state.state === "playing" && (returning || begun(state));
-  finish(await playBlocks(state, resumed));
+  const resumed = state.state === "playing" && (Boolean(known) || begun(state));
+  await finish(await playBlocks(state, resumed));
 }
 
 /** @param {Playing} state */
@@ -27,53 +29,47 @@ function begun({ trial }) {
   return trial.number > 1 || trial.wrong.length > 0;
 }
 
-/** The card comes before the device check, so that a screen too small for it takes no place. */
-async function join() {
-  while ((await ask("consent")) !== "agree") {
-    await ask(ownExit("no_consent"));
-  }
-  await calibrate();
-  await checkDevice();
-  show("waiting");
-  if (!config.preview_token) return enrol();
-  remember({ token: config.preview_token });
-  return null;
-}
-
-async function enrol() {
-  const joinKey = recall().joinKey ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
-  remember({ joinKey });
-  const { slug, consent_version, external_id } = config;
-  const body = { consent: true, consent_version, external_id, join_key: joinKey };
-  const { token, withdrawal_link, next } = await api.enrol(slug, body);
-  remember({ token, withdrawalLink: withdrawal_link });
-  return next;
-}
-
 /** @param {Finished} state */
 function finish({ exit, debrief }) {
   if (debrief) compare(debrief);
   const screens = { finished: "finished", device: "failed-display", practice: "failed-practice" };
-  show(withExit(screens[exit.reason], exit));
+  return ask(withExit(screens[exit.reason], exit)).then(handOver);
+}
+
+async function leave() {
+  const exit = await codeWanted();
+  show("waiting");
+  show(withExit("left", await api.leave(exit)));
+}
+
+/** @param {string} cause */
+function turnAway(cause) {
+  if (!recall().token || cause === "withdrew") forget();
+  if (cause === "left" && exits.left) show(withExit("left", exits.left));
+  else if (cause in exits) show(ownExit(cause));
+  else if (["withdrew", "bad_link"].includes(cause)) show(cause.replace("_", "-"));
+  // The id has joined or left in another browser since this page was loaded.
+  else location.reload();
+}
+
+/** On an open link the dead token stays, since nothing else would tell them what happened. */
+async function gone() {
+  if (!openLink) forget();
+  offerWithdrawal(null);
+  find("#no-link").hidden = true;
+  await ask("gone");
+  handOver();
 }
 
 /** @param {unknown} error */
 async function stop(error) {
-  const status = error instanceof Refusal ? error.status : null;
+  const refusal = error instanceof Refusal ? error : null;
   runner.view.clear();
-  if (status === 401) {
-    forget();
-    offerWithdrawal(null);
-    show("gone");
-  } else if (status === 412) {
-    await ask("changed");
-    location.reload();
-  } else if (status === 409 && !api.token) {
-    show(ownExit("full"));
-  } else {
-    show(ownExit("fault"));
-    if (!status) throw error;
-  }
+  if (refusal?.status === 401) return gone();
+  if (refusal?.cause) return turnAway(`${refusal.cause}`);
+  ask(refusal?.status === 412 ? "changed" : ownExit("fault")).then(() => location.reload());
+  if (!refusal) throw error;
 }
 
 run().catch(stop);
+leave().catch(stop);

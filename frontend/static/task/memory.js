@@ -8,11 +8,26 @@ import { config } from "./page.js";
  * @property {string} [token]
  * @property {string | null} [withdrawalLink]
  * @property {string[]} [taught] The games taught since the comprehension check.
+ * @property {Record<string, {seed: number, guesses: import("./turn.js").Guess[]}>} [practices]
  * @property {number} [pixelsPerMm] Device pixels, which zooming leaves alone.
  */
 
 /** @typedef {Known & Record<string, any>} Memory Anything that JSON can hold may be added. */
 
+/**
+ * What only this tab knows, for as long as it stays on the page or reloads it. All that is known
+ * of someone who has not joined is here, so it is gone when they close the tab.
+ *
+ * @typedef {object} Notes
+ * @property {boolean} [declined]
+ * @property {string} [agreedTo] A version of the consent form.
+ * @property {string[]} [counted] The exits that the server has been told of.
+ * @property {boolean} [own] Whoever is at this tab began the run, or said that they did.
+ * @property {boolean} [handedOver] They have just said that it is not theirs.
+ */
+
+/** The server takes no more. */
+const MOST_KEPT = 200;
 const { api, slug, external_id, preview_token } = config;
 const KEY = `pixelguess ${JSON.stringify([api, slug, external_id, preview_token])}`;
 
@@ -40,11 +55,37 @@ export function recall() {
 /** @param {Memory} facts */
 export function remember(facts) {
   const memory = { ...recall(), ...facts };
-  history.replaceState({ [KEY]: memory }, "");
+  history.replaceState({ ...history.state, [KEY]: memory }, "");
   withStorage((storage) => storage.setItem(KEY, JSON.stringify(memory)));
 }
 
 export function forget() {
-  history.replaceState(null, "");
+  history.replaceState({ notes: notes() }, "");
   withStorage((storage) => storage.removeItem(KEY));
+}
+
+/** @returns {Notes} */
+export function notes() {
+  return history.state?.notes ?? {};
+}
+
+/** @param {Notes} facts */
+export function note(facts) {
+  history.replaceState({ ...history.state, notes: { ...notes(), ...facts } }, "");
+}
+
+/**
+ * What this browser has been used for, by anyone. It outlasts a run, and a withdrawal.
+ *
+ * @type {(kind: "studies" | "scenes") => string[]}
+ */
+export function past(kind) {
+  const key = `pixelguess ${kind} ${api}`;
+  return withStorage((storage) => JSON.parse(storage.getItem(key) ?? "null")) ?? [];
+}
+
+/** @type {(kind: "studies" | "scenes", added: string[]) => void} */
+export function addToPast(kind, added) {
+  const latest = [...new Set([...added, ...past(kind)])].slice(0, MOST_KEPT);
+  withStorage((storage) => storage.setItem(`pixelguess ${kind} ${api}`, JSON.stringify(latest)));
 }
