@@ -20,7 +20,7 @@ from pixelguess.database.pacing import paced
 from pixelguess.database.tables import FilePart, LooseFile, Original, Picture
 from pixelguess.errors import Busy
 
-PART_BYTES = 256 * 1024
+PART_BYTES = 512 * 1024
 ABANDONED_SECONDS = 600
 
 Step = Callable[[], AbstractContextManager[Session]]

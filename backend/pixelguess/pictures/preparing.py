@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pixelguess.pictures.decoding import MAX_FILE_BYTES, MAX_PIXELS, DecodedPicture
+from pixelguess.pictures.decoding.colour import Floats
 from pixelguess.pictures.decoding.sources import Source, naming_errors, read
 from pixelguess.science.stimuli.levels import check_bits, cut, greys, quantise, stretched
 
@@ -84,7 +85,10 @@ def prepare(
 
     `size` is 32 to 512 and `bits` 1 to 8. A ValueError names the file and the cause of a refusal.
     """
-    return prepare_picture(source, size, bits, crop, linear, stretch=stretch).levels
+    check_settings(size, bits, crop)
+    with naming_errors(source):
+        _, _, grey = _reduced(source, size, crop, linear, stretch)
+        return _levels(grey, bits, stretch)
 
 
 def prepare_picture(
@@ -99,20 +103,31 @@ def prepare_picture(
     """Like `prepare`, with what a researcher should know. `name` appears only in errors."""
     check_settings(size, bits, crop)
     with naming_errors(source, name):
-        picture = read(source, linear) if stretch else read(source, linear).unscaled()
-        if picture.signed and picture.space:
-            raise ValueError("the picture has negative values, which cannot be amounts of light")
-        height, width = picture.upright.shape[:2]
-        left, top, side = _square(width, height, size, crop)
-        grey = picture.average((left, top, left + side, top + side), size, size)
-        to_levels = quantise if stretch else cut
-        levels = to_levels(grey, bits)
-        if levels.min() == levels.max():
-            raise ValueError("the picture is flat: unstretched, every pixel has the same level")
-    uniform = uniform_share(levels if bits == 4 else to_levels(grey, 4))
+        picture, square, grey = _reduced(source, size, crop, linear, stretch)
+        levels = _levels(grey, bits, stretch)
+    height, width = picture.upright.shape[:2]
+    uniform = uniform_share(quantise(grey, 4) if stretch else cut(grey, 4))
     notes = with_uniform_note(_notes(picture), uniform)
     fine = stretched(grey) if stretch else np.rint(65535 * grey.clip(0, 1)).astype(np.uint16)
-    return Prepared(levels, bits, width, height, (left, top, side), uniform, notes, fine)
+    return Prepared(levels, bits, width, height, square, uniform, notes, fine)
+
+
+def _reduced(
+    source: Source, size: int, crop: Crop | None, linear: bool, stretch: bool
+) -> tuple[DecodedPicture, Crop, Floats]:
+    picture = read(source, linear) if stretch else read(source, linear).unscaled()
+    if picture.signed and picture.space:
+        raise ValueError("the picture has negative values, which cannot be amounts of light")
+    height, width = picture.upright.shape[:2]
+    left, top, side = square = _square(width, height, size, crop)
+    return picture, square, picture.average((left, top, left + side, top + side), size, size)
+
+
+def _levels(grey: Floats, bits: int, stretch: bool) -> NDArray[np.uint8]:
+    levels = quantise(grey, bits) if stretch else cut(grey, bits)
+    if levels.min() == levels.max():
+        raise ValueError("the picture is flat: unstretched, every pixel has the same level")
+    return levels
 
 
 def check_settings(size: int, bits: int, crop: Crop | None) -> None:

@@ -4,12 +4,14 @@ Where it can, imagecodecs decodes the pixels: it keeps 16-bit colour and makes n
 """
 
 import io
+import re
 import struct
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 
 import imagecodecs
 import numpy as np
@@ -27,6 +29,7 @@ from pixelguess.pictures.decoding.limits import (
 from pixelguess.pictures.decoding.picture import DecodedPicture
 
 _MOST_JPEG_SCANS = 100  # Encoders write about ten, and each is a pass over the whole picture.
+_SCAN_OR_END = re.compile(rb"\xff[\xda\xd9]")
 _warning_filters = threading.Lock()
 
 
@@ -136,9 +139,9 @@ def _check_scans(jpeg: bytes) -> None:
     """libjpeg would fill in a missing end with grey."""
     with _quiet():  # This stops at the first scan, past the end marker of any thumbnail.
         JpegImageFile(stream := io.BytesIO(jpeg))
-    end = jpeg.find(b"\xff\xd9", stream.tell())
-    check_complete(end > 0)
-    if jpeg.count(b"\xff\xda", stream.tell(), end) >= _MOST_JPEG_SCANS:
+    markers = islice(_SCAN_OR_END.finditer(jpeg, stream.tell()), _MOST_JPEG_SCANS)
+    if b"\xff\xd9" not in (found := [marker[0] for marker in markers]):
+        check_complete(len(found) == _MOST_JPEG_SCANS)
         raise Unreadable(f"the JPEG file is past the limit of {_MOST_JPEG_SCANS} scans")
 
 

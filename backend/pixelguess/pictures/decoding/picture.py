@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from pixelguess.pictures.decoding.colour import LAB, LUMA, Curves, Floats, Samples, Space, fractions
-from pixelguess.pictures.decoding.limits import Unreadable
+from pixelguess.pictures.decoding.limits import MAX_SIDE, Unreadable
 
 Alpha = Literal["straight", "premultiplied"] | None
 
@@ -137,9 +137,10 @@ class DecodedPicture:
         region = self.upright[top:bottom, left:right]
         if swap:
             region, width, height = region.swapaxes(0, 1), height, width
-        rows = _average_rows(region[::down, ::across], height, self._averageable)
-        grey = rows @ LUMA if rows.shape[2] == 3 else rows[..., 0]
-        return self._turn(_average_rows(grey.T, width, np.asarray).T / self._scale)
+        rows = _add_rows(region[::down, ::across], height, self._averageable)
+        grey = (rows.reshape(-1, 3) @ LUMA if rows.shape[2] == 3 else rows).reshape(height, -1)
+        area = len(region) * region.shape[1]
+        return self._turn(_add_rows(grey.T, width, np.asarray).T / (area * self._scale))
 
     @property
     def _steps(self) -> tuple[int, int, bool]:
@@ -210,26 +211,30 @@ def full_scale(samples: Samples) -> float:
     return int(top) if top == 2**bits - 1 else (1 << (bits + bits % 2)) - 1
 
 
-def _average_rows(source: Samples, cells: int, convert: Callable[[Samples], Samples]) -> Floats:
-    """Reduce the first axis to `cells` equal parts, converting one strip at a time."""
-    shape = convert(source[:1]).shape[1:]
-    means = np.zeros((cells, math.prod(shape)))
+def _add_rows(source: Samples, cells: int, convert: Callable[[Samples], Samples]) -> Floats:
+    """Reduce the first axis to `cells` equal parts, converting one strip at a time.
+
+    Each part is its mean times the number of rows. For bytes that is a whole number under 2^24,
+    which the quicker 32-bit floats hold exactly.
+    """
+    first = convert(source[:1])
+    exact = np.float32 if first.dtype == np.uint8 and len(source) <= MAX_SIDE else np.float64
+    sums = np.zeros((cells, first.size), exact)
     step = min(max(4, _STRIP_PIXELS // source.shape[1]), _STRIP_ROWS)
-    for rows, touched, weights in _strips(len(source), cells, step):
-        strip = convert(source[rows]).astype(np.float64, order="C")
-        means[touched] += weights @ strip.reshape(len(strip), -1)
-    return means.reshape(cells, *shape)
+    for rows, touched, weights in _strips(len(source), cells, step, exact):
+        sums[touched] += weights @ convert(source[rows]).astype(exact, "C").reshape(-1, first.size)
+    return sums.reshape(cells, *first.shape[1:])
 
 
 @lru_cache(maxsize=16)
-def _strips(count: int, cells: int, step: int) -> list[tuple[slice, slice, Floats]]:
-    """Each strip's rows, the cells that they touch, and the share of each cell in each row."""
+def _strips(count: int, cells: int, step: int, dtype: type) -> list[tuple[slice, slice, Floats]]:
+    """Each strip's rows, the cells that they touch, and the overlap of each cell with each row."""
     strips: list[tuple[slice, slice, Floats]] = []
     for start in range(0, count, step):
         stop = min(start + step, count)
         first, last = start * cells // count, -(-stop * cells // count)
         # In units of 1/cells of a row every edge is a whole number, so the overlaps are exact.
         edges = np.arange(first, last + 1)[:, None] * count - np.arange(start, stop) * cells
-        weights = np.diff(edges.clip(0, cells), axis=0) / count
+        weights = np.diff(edges.clip(0, cells), axis=0).astype(dtype)
         strips.append((slice(start, stop), slice(first, last), weights))
     return strips

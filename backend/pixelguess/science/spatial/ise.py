@@ -8,15 +8,10 @@ then independent given the pixel between them, so pairs tell all.
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from pixelguess.science.checks import MOST_BITS, Source
-from pixelguess.science.entropy import entropy
-from pixelguess.science.spatial.pairs import (
-    as_levels,
-    joint_entropy,
-    joint_histogram,
-    marginal,
-    neighbour_histograms,
-)
+from pixelguess.science.spatial.pairs import as_levels, joint_entropies, neighbour_histograms
 from pixelguess.science.stimuli.masks import Levels
 
 PIXELS_PER_CELL = 16
@@ -38,9 +33,11 @@ class Terms:
 
 
 def terms(x: Levels) -> Terms:
-    pairs = along, *_ = neighbour_histograms(x)
-    pixels = marginal(along, 0) + joint_histogram(len(along), x[:, -1])
-    return Terms(float(entropy(pixels)), *map(joint_entropy, pairs))
+    pairs, (rows, columns) = neighbour_histograms(x), x.shape
+    pixels = pairs[0].sum(axis=1) + np.bincount(x[:, -1], minlength=pairs.shape[1])
+    diagonals = (rows - 1) * (columns - 1)
+    totals = x.size - rows, x.size - columns, diagonals, diagonals
+    return Terms(*joint_entropies(pixels[None], [x.size]), *joint_entropies(pairs, totals))
 
 
 def spatial_entropy(levels: Source) -> float:
