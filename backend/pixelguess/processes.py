@@ -1,6 +1,5 @@
 """What the service's processes have in common, and the child that does their risky work."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -132,8 +131,6 @@ def _serve(pipe: Connection, niceness: int) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(_outcome(pipe.recv(), partial(_ask, pipe)))
-            gc.collect()  # a library's reference cycles may hold a whole file
-            gc.freeze()  # what is left is mostly modules, which would slow the next collection
 
 
 def _outcome(task: Task[Any], ask: Callable[..., Any]) -> tuple[str, Any]:

@@ -1,7 +1,8 @@
 """Decoding outside the serving process, and originals stored in parts."""
 
+import gc
 import io
-import os
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -22,17 +23,10 @@ from pixelguess.errors import Busy
 from pixelguess.pictures import library, originals
 from pixelguess.pictures.decoding import sources
 from pixelguess.settings import Settings
+from tests.pictures.tasks import crash, own_id
 from tests.support import eventually
 from tests.support.jobs import attempt, due, skip_waits, work
 from tests.support.lab import photograph
-
-
-def crash(content, **settings):
-    os._exit(11)
-
-
-def own_id(ask):
-    return os.getpid()
 
 
 def tiff_of_three_parts(seed):
@@ -60,9 +54,20 @@ def test_nothing_is_decoded_here_and_a_crash_spoils_one_upload_only(sqlite_lab, 
     assert all(lab.request("GET", f"{path}/{v}.png").is_success for v in ("overview", "preview"))
 
 
+def test_a_decoded_tiff_is_let_go_without_the_garbage_collector():
+    content = tiff_of_three_parts(3)
+    holders = sys.getrefcount(content)
+    gc.disable()
+    try:
+        pg.prepare(content)
+        assert sys.getrefcount(content) == holders
+    finally:
+        gc.enable()
+
+
 def test_a_child_ends_when_it_is_idle_or_has_done_enough(monkeypatch):
     monkeypatch.setattr(processes, "MOST_TASKS", 2)
-    child = processes.Child(niceness=0, idle_seconds=1)
+    child = processes.Child(niceness=0, idle_seconds=0.5)
     first, second, third = (child.do(own_id, print, list) for _ in range(3))
     assert first == second != third
     assert not psutil.pid_exists(first)

@@ -42,7 +42,8 @@ _ALPHAS: dict[int, Alpha] = {
 
 
 def read_tiff(data: bytes) -> DecodedPicture:
-    with TiffFile(io.BytesIO(data)) as file:
+    # tifffile's objects refer to each other, and would keep an open stream's bytes for long.
+    with io.BytesIO(data) as stream, TiffFile(stream) as file:
         page = file.pages.first
         _check_kind(page)
         _check_extent(page, data)
