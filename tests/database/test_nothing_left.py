@@ -11,11 +11,12 @@ from sqlmodel import col, delete, select
 
 from pixelguess.database import wal
 from pixelguess.database.engine import snapshot, transaction
-from pixelguess.database.tables import Analysis, Participant, Recruit, Study
+from pixelguess.database.tables import Analysis, LooseFile, Participant, Recruit, Study
 from pixelguess.play.enrolment import add_participants
 from tests.support import eventually
 from tests.support.disk import found_in
 from tests.support.in_process import in_process
+from tests.support.jobs import work
 from tests.support.lab import checked, photograph
 from tests.support.service import Service, stop
 
@@ -44,7 +45,8 @@ def study(lab):
 
 def picture(lab):
     original = photograph(1)
-    return original[100:132], deleting(lab, f"/pictures/{lab.upload(original)}")
+    remove = deleting(lab, f"/pictures/{lab.upload(original)}")
+    return original[100:132], lambda: (remove(), work(lab.engine, LooseFile))
 
 
 def simulated_data(lab):

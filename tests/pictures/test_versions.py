@@ -93,6 +93,7 @@ def test_only_a_relabelled_fractal_keeps_its_calculated_entropy(lab):
         made = version(lab, fractal["id"], transform)
         for key in ("calculated_entropy_rate", "calculated_erasure_entropy"):
             assert made["preparation"][key] == (fractal["preparation"][key] if kept else None)
+        assert made["name"] in lab.page(f"/pictures/{made['id']}")
 
 
 def test_an_analysis_measures_the_version_and_not_its_file(lab):

@@ -20,10 +20,15 @@ _pause_ends = 0.0
 def paced(engine: Engine) -> Iterator[Session]:
     """A transaction for one step, of a few milliseconds. It waits out the last step's pause."""
     global _pause_ends
+    _wait()  # without the lock, which thus passes to another thread that has steps to make
     with _one_at_a_time:
-        time.sleep(max(_pause_ends - time.monotonic(), 0))
+        _wait()
         began = time.monotonic()
         with transaction(engine) as session:
             yield session
         ended = time.monotonic()
         _pause_ends = ended + min(PAUSE_PER_STEP * (ended - began), LONGEST_PAUSE)
+
+
+def _wait() -> None:
+    time.sleep(max(_pause_ends - time.monotonic(), 0))

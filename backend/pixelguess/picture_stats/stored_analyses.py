@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement, true
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select, update
 
-from pixelguess.database import jobs
+from pixelguess.database import bulk, jobs
+from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Account, AnalysedPicture, Analysis, Picture
 from pixelguess.errors import Conflict, Invalid, NotFound
 from pixelguess.picture_stats.analysis_results import VERSION, PairAnalysis, PictureSetAnalysis
@@ -121,10 +122,9 @@ def _add(
     analysis = Analysis(owner_id=account.id, kind=kind, title=new.title or title, settings=settings)
     session.add(analysis)
     session.flush()
-    session.add_all(
-        AnalysedPicture(analysis_id=analysis.id, place=place, picture_id=picture.id)
-        for place, picture in enumerate(pictures)
-    )
+    places = [(analysis.id, place, picture.id) for place, picture in enumerate(pictures)]
+    columns = "analysis_id", "place", "picture_id"
+    bulk.add(session.connection(), table_of(AnalysedPicture), columns, places)
     return analysis
 
 

@@ -43,16 +43,12 @@ def add_transformed(
 
 
 def add(session: Session, owner: Account, version: Picture) -> Picture:
-    """A transformed picture that the owner has already, with these tags, serves again."""
+    """A transformed picture that the owner has already serves again."""
     alike = select(Picture).filter_by(owner_id=owner.id, checksum=version.checksum)
     for known in session.exec(alike).all() if preparation_of(version).transforms else []:
-        if _essence(known) == _essence(version):
+        if preparation_of(known) == preparation_of(version):
             return known
     return library.store(session, _changed(version, owner_id=owner.id))
-
-
-def _essence(picture: Picture) -> object:
-    return preparation_of(picture), picture.tags, picture.region
 
 
 def _heir(source: Picture, picture: Picture, transform: Transform | None) -> Picture:

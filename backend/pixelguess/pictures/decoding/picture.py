@@ -222,7 +222,8 @@ def _add_rows(source: Samples, cells: int, convert: Callable[[Samples], Samples]
     sums = np.zeros((cells, first.size), exact)
     step = min(max(4, _STRIP_PIXELS // source.shape[1]), _STRIP_ROWS)
     for rows, touched, weights in _strips(len(source), cells, step, exact):
-        sums[touched] += weights @ convert(source[rows]).astype(exact, "C").reshape(-1, first.size)
+        strip: Floats = convert(source[rows]).astype(exact, order="C")
+        sums[touched] += weights @ strip.reshape(len(strip), -1)
     return sums.reshape(cells, *first.shape[1:])
 
 
@@ -235,6 +236,6 @@ def _strips(count: int, cells: int, step: int, dtype: type) -> list[tuple[slice,
         first, last = start * cells // count, -(-stop * cells // count)
         # In units of 1/cells of a row every edge is a whole number, so the overlaps are exact.
         edges = np.arange(first, last + 1)[:, None] * count - np.arange(start, stop) * cells
-        weights = np.diff(edges.clip(0, cells), axis=0).astype(dtype)
+        weights: Floats = np.diff(edges.clip(0, cells), axis=0).astype(dtype)
         strips.append((slice(start, stop), slice(first, last), weights))
     return strips

@@ -109,8 +109,8 @@ def joint_entropies(histograms: Counts, totals: Sequence[int]) -> list[float]:
 
 @cache
 def _n_log_n() -> Floats:
-    counts = np.arange(2**16 + 1)
-    return counts * np.log2(np.maximum(counts, 1))
+    counts = np.arange(2**16 + 1.0)
+    return np.asarray(counts * np.log2(np.maximum(counts, 1)))
 
 
 def joint_entropy(counts: Counts) -> float:
