@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, get_args
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2.utils import htmlsafe_json_dumps
 from sqlmodel import Session
@@ -100,7 +100,7 @@ async def participant_page(request: Request) -> Response:
     if link.withdrawal_token is not None:
         return await _withdrawal_page(request, link, link.withdrawal_token)
     if request.method == "POST":
-        return _notice(request, None, "not_found", 405)
+        raise HTTPException(405, headers={"Allow": "GET, HEAD"})
     return await _task_page(request, link)
 
 
