@@ -102,3 +102,9 @@ def test_versions_follow_later_tags_but_keep_their_version_and_values_of_their_o
     assert "“inverted”, which it stays" in put(own, inverted, version="upright").json()["detail"]
     checked(put(own, photograph))
     assert tags_of(own, inverted) == {"version": "inverted"}
+
+
+def test_every_version_of_a_fractal_has_a_page(own):
+    fractal = own.post("/pictures/fractals", {"size": 32})["id"]
+    pages = [own.page(f"/pictures/{id}") for id in versions(own, [fractal], *FIVE)]
+    assert ["Calculated entropy rate" in page for page in pages] == [True] * 3 + [False] * 2

@@ -128,3 +128,16 @@ def test_the_objects_template_makes_the_missing_versions_unless_it_is_refused(la
     assert own.get("/tags") == {"version": {"inverted": 16, "original": 16}}
     assert (scenes(lab, "objects"), loaded(lab, "objects").minutes) == (pictures * 2, 12)
     assert "versions" not in own.get("/studies/objects/protocol.json")
+
+
+def test_an_edit_adds_versions_to_a_draft_and_none_to_a_study_that_has_opened(lab):
+    own = lab.colleague()
+    picture = own.upload()
+    slug = own.draft(pictures=[picture])
+    edited = checked(own.request("PATCH", f"/studies/{slug}", json={"versions": ["negative"]}))
+    assert edited["pictures"] == [picture, *versions(own, [picture], "negative")]
+    own.post(f"/studies/{slug}/open")
+    assert (
+        own.request("PATCH", f"/studies/{slug}", json={"versions": ["mirrored"]}).status_code == 409
+    )
+    assert own.get("/pictures")["total"] == 2

@@ -9,6 +9,8 @@ from pixelguess.studies.protocol import Protocol
 _WORDS = {
     "slug": "link name",
     "nested": "nesting",
+    "contrasts": "planned contrasts",
+    "closeup": "close-up",
     "pixel_mm": "pixel size in mm",
     "exclude_cheats": "exclusion of cheats",
     "max_participants": "number of places",
@@ -18,7 +20,7 @@ _WORDS = {
     "recruiter.kind": "recruiter",
     "recruiter.parameter": "id parameter",
 }
-_NOT_QUOTED = ("recruiter.exits", "texts", "title", "pictures", "conditions")
+_NOT_QUOTED = ("recruiter.exits", "texts", "title", "pictures", "conditions", "contrasts")
 _NOT_METHODS = ("recruiter.exits", "recruiter.parameter", "published")
 
 
