@@ -40,6 +40,16 @@ def test_a_spreadsheet_tags_pictures_and_their_versions(live, client, tmp_path):
     ]
 
 
+def test_a_contrast_waits_for_the_last_guess(live, client):
+    conditions = [{"name": "near", "window": 1}, {"name": "all"}]
+    slug = live.study(
+        pictures=[live.upload(), live.upload()], conditions=conditions, blocks_per_participant=2
+    )
+    live.join(slug).finish()
+    contrast = client.contrast(slug, "condition", "near", "all")
+    assert (contrast["trials"], contrast["b_value"], contrast["planned"]) == (10, "all", False)
+
+
 def test_an_empty_study_has_the_same_columns_for_its_bounds(live, client):
     slug = live.study()
     assert client.guesses(slug) == []

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Engine
 
 from pixelguess.accounts.access import Researcher
-from pixelguess.database.pacing import paced
 from pixelguess.pictures import version_sets
 from pixelguess.pictures.families import Selection
 from pixelguess.pictures.turns import InTurn
@@ -32,7 +31,7 @@ def add_versions(account: Researcher, session: Database, asked: WantedVersions) 
     wanted = version_sets.wanted(session, account, asked.pictures, asked.transforms)
 
     def add(engine: Engine) -> Response:
-        ids = version_sets.add(account, wanted, lambda: paced(engine))
+        ids = version_sets.add(engine, account, wanted)
         return JSONResponse({"versions": list(ids)}, 201)
 
     return InTurn(account, add)

@@ -1,10 +1,11 @@
 """The transformed versions of many photographs at once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 
+from sqlalchemy import Engine
 from sqlmodel import Session
 
+from pixelguess.database.pacing import paced
 from pixelguess.database.tables import Account, Picture
 from pixelguess.pictures import library
 from pixelguess.pictures.families import Families
@@ -39,13 +40,11 @@ def wanted(
     }
 
 
-def add(
-    account: Account, wanted: Wanted, step: Callable[[], AbstractContextManager[Session]]
-) -> Iterator[int]:
-    """The id of each version. One that is missing is made in the transaction that `step` gives."""
+def add(engine: Engine, account: Account, wanted: Wanted) -> Iterator[int]:
+    """The id of each version. Missing ones are stored one by one, with guesses in between."""
     for (photograph, transform), id in wanted.items():
         if id is None:
-            with step() as session:
+            with paced(engine) as session:
                 source = library.get(session, account, photograph)
                 id = add_transformed(session, account, source, transform).id
         yield id

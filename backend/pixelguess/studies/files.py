@@ -1,6 +1,5 @@
 """A study as a file. Ids mean nothing elsewhere, so it also names its pictures by content."""
 
-from contextlib import nullcontext
 from typing import Annotated
 
 from pydantic import Field, ValidationError
@@ -58,8 +57,8 @@ def _with_versions(
         raise Invalid(
             f"With their versions that is {total} pictures. A study has at most {MOST_PICTURES}."
         )
-    # They share the study's transaction, so a study that is refused leaves none behind.
-    versions = version_sets.add(account, wanted, lambda: nullcontext(session))
+    # Not in the study's transaction, for which every guess would wait. They stay if it is refused.
+    versions = version_sets.add(session.get_bind().engine, account, wanted)
     return list(dict.fromkeys([*ids, *versions]))
 
 
