@@ -2,6 +2,7 @@
 
 import gc
 import io
+import itertools
 import sys
 import threading
 import time
@@ -13,6 +14,7 @@ import psutil
 import pytest
 import tifffile
 from sqlalchemy import event, text
+from sqlalchemy.exc import OperationalError
 
 import pixelguess as pg
 from pixelguess import processes
@@ -140,6 +142,20 @@ def test_an_abandoned_upload_is_wiped_and_can_then_no_longer_be_kept(lab):
 
     attempt(lab.engine, LooseFile, id, run=keep_too_late)
     assert (parts(lab), due(lab.engine, LooseFile)) == (before, [])
+
+
+def test_an_upload_that_fills_the_disk_gives_its_room_back(lab):
+    before, files = parts(lab), {"file": tiff_of_three_parts(4)}
+
+    def fail_at_third(connection, cursor, statement, *_):
+        if statement.startswith("INSERT INTO filepart") and next(written) == 2:
+            raise OperationalError(statement, None, OSError("disk is full"))
+
+    written = itertools.count()
+    event.listen(lab.engine, "before_cursor_execute", fail_at_third)
+    reply = lab.request("POST", "/pictures", files=files)
+    event.remove(lab.engine, "before_cursor_execute", fail_at_third)
+    assert (reply.status_code, parts(lab)) == (503, before)
 
 
 def test_of_two_uploads_of_one_file_at_once_one_copy_stays(lab):

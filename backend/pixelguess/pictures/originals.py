@@ -7,12 +7,13 @@ wipes a loose file when it is due, so an upload that is cut off leaves nothing b
 import hashlib
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import count
 from typing import IO
 
 from sqlalchemy import Engine
-from sqlmodel import Session, col, delete, select, update
+from sqlalchemy.exc import OperationalError
+from sqlmodel import Session, col, delete, insert, select, update
 
 from pixelguess.database import jobs
 from pixelguess.database.engine import transaction, upsert
@@ -40,19 +41,26 @@ def digest_of(file: IO[bytes]) -> str:
 
 def write(step: Step, file: IO[bytes]) -> int:
     """Store a loose file, with a transaction from `step` for each part. Gives its id."""
-    id = 0
-    for number, content in enumerate(parts_of(file)):
-        with step() as session:
-            id = id or _begin(session)
-            _set_due(session, id, time.time() + ABANDONED_SECONDS)
-            session.add(FilePart(file_id=id, number=number, content=content))
-    return id
-
-
-def _begin(session: Session) -> int:
-    session.add(loose := LooseFile())
-    session.flush()
+    parts = parts_of(file)
+    with step() as session:
+        session.add(loose := LooseFile())
+        session.flush()
+        _add_part(session, loose.id, 0, next(parts))
+    try:
+        for number, content in enumerate(parts, 1):
+            with step() as session:
+                _add_part(session, loose.id, number, content)
+    except OperationalError:
+        # On a full disk, the room that the parts took is needed at once.
+        with suppress(OperationalError), step() as session:
+            _set_due(session, loose.id, 0)
+        raise
     return loose.id
+
+
+def _add_part(session: Session, id: int, number: int, content: bytes) -> None:
+    _set_due(session, id, time.time() + ABANDONED_SECONDS)
+    session.exec(insert(FilePart).values(file_id=id, number=number, content=content))
 
 
 def _set_due(session: Session, id: int, due_at: float) -> None:
