@@ -78,7 +78,8 @@ class BusyLab(Lab):
     def wide(self):
         """An open study of that design, with a block in every cell."""
         default_study(self, slug := self.new_slug(), **self.wide_design)
-        seed_runs(self.service, slug, 40_000)
+        for _ in range(20):
+            seed_runs(self.service, slug, 1)  # one run
         return slug
 
     @cached_property
