@@ -21,7 +21,7 @@ QUIET_SECONDS = 10
 
 def configure(engine: Engine) -> None:
     event.listen(engine, "connect", _allow_preparing_unless_pooled)
-    event.listen(engine, "do_execute", _prepare_if_asked)
+    event.listen(engine, "do_execute", _execute_as_asked)
     event.listen(engine, "checkout", _replace_if_dropped)
 
 
@@ -32,10 +32,15 @@ def _allow_preparing_unless_pooled(connection: "Connection", _: object) -> None:
     connection.rollback()
 
 
-def _prepare_if_asked(cursor: "Cursor", sql: Any, values: Any, context: ExecutionContext) -> bool:
-    """Postgres keeps to a prepared plan as small tables grow, so see `engine.then_by_index`."""
-    if asked := bool(context.execution_options.get("prepare")):
-        cursor.execute(sql, values, prepare=True)
+def _execute_as_asked(cursor: "Cursor", sql: Any, values: Any, context: ExecutionContext) -> bool:
+    """With the options `prepare` and `binary`, which are psycopg's.
+
+    Postgres keeps to a prepared plan as small tables grow, so see `engine.then_by_index`.
+    """
+    options = context.execution_options
+    prepare, binary = options.get("prepare"), options.get("binary")
+    if asked := bool(prepare or binary):
+        cursor.execute(sql, values, prepare=prepare, binary=binary)
     return asked
 
 

@@ -17,14 +17,13 @@ from pixelguess.database.tables import Participant, Picture, Study
 from pixelguess.exports import columns, csv_text, tables
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
-from pixelguess.results.loading import current_trials
 from pixelguess.results.refutation import picture_bounds
 from pixelguess.results.stored import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.history import PastEdition, editions
 
-FORMAT = 2
-CHECKSUMS = "SHA256SUMS"
+FORMAT = 3
+CHECKSUMS, PICTURE_FACTS = "SHA256SUMS", "pictures/tags_and_crops.json"
 # Archives get published, and the codes and links are what recruiters pay on.
 _EXITS = {"recruiter": {"exits"}}
 File = tuple[str, Iterable[str | bytes]]
@@ -38,7 +37,7 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
     """`session` has to be a snapshot, so that all the files agree."""
     checksums = []
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, pieces in _files(session, load(session, row), editions(session, row)):
+        for path, pieces in _files(session, row):
             checksum = hashlib.sha256()
             with archive.open(path, "w", force_zip64=True) as file:
                 for piece in pieces:
@@ -49,30 +48,41 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
         archive.writestr(CHECKSUMS, "".join(checksums))
 
 
-def _files(session: Session, study: LoadedStudy, history: list[PastEdition]) -> Iterator[File]:
-    def table(name: str, body: Iterable[str]) -> File:
-        return table_path(study.protocol.slug, name), chain([csv_text.header(name)], body)
+def _files(session: Session, row: Study) -> Iterator[File]:
+    study, history = load(session, row), editions(session, row)
+
+    def table(name: str, body: Iterable[bytes]) -> File:
+        return table_path(study.protocol.slug, name), chain([csv_text.header(study, name)], body)
 
     yield "dataset_description.json", [to_json(_description(study), indent=2)]
     yield (
         "data_dictionary.csv",
-        [csv_text.lines([("column", "meaning"), *columns.dictionary().items()])],
+        [csv_text.lines([("column", "meaning"), *columns.dictionary(study).items()])],
     )
     yield "protocol.json", [study.protocol.model_dump_json(indent=2, exclude=_EXITS)]
     yield "editions.json", [to_json(list(map(_edition, history)), indent=2)]
     for name, text in _consent_texts(session, study, history).items():
         yield f"consent/{name}.md", [text]
-    for picture in study.pictures:
-        yield f"pictures/{picture.id}.png", [to_png(picture.levels, picture.bits)]
-        yield f"pictures/{picture.id}-unquantised.png", [bytes(png_encode(picture.greys))]
-    yield table("pictures", [csv_text.records("pictures", _picture_rows(session, study))])
+    yield from _picture_files(study)
+    yield table("pictures", [csv_text.records(study, "pictures", _picture_rows(session, study))])
     parts = tables.parts(session, study)
     for name, rows_of in tables.BY_PARTICIPANT.items():
         yield table(name, (rows_of(session, study, part) for part in parts))
-    yield "picture_bounds.json", [to_json(bounds := picture_bounds(session, study))]
-    summaries = current_trials(session, study).summaries(bounds)
-    yield table("results", [tables.results(*summaries.values())])
+    yield "picture_bounds.json", [to_json(picture_bounds(session, study))]
+    summaries = tables.summaries(session, row)
+    yield table("results", [tables.results(study, *summaries.values())])
     yield "results.json", [to_json(summaries)]
+
+
+def _picture_files(study: LoadedStudy) -> Iterator[File]:
+    for picture in study.pictures:
+        yield f"pictures/{picture.id}.png", [to_png(picture.levels, picture.bits)]
+        yield f"pictures/{picture.id}-unquantised.png", [bytes(png_encode(picture.greys))]
+        if picture.region is not None:
+            yield f"pictures/{picture.id}-region.png", [to_png(picture.region.astype("u1"), 1)]
+    # A table has to alter a tag that looks like a formula. Scenes follow from tags and crops.
+    exact = {each.id: {"tags": each.tags, "crop": each.crop} for each in study.pictures}
+    yield PICTURE_FACTS, [to_json(exact, indent=2)]
 
 
 def _description(study: LoadedStudy) -> dict[str, Any]:
@@ -92,7 +102,7 @@ def _description(study: LoadedStudy) -> dict[str, Any]:
         },
         "variableMeasured": [
             {"@type": "PropertyValue", "name": name, "description": meaning}
-            for name, meaning in columns.dictionary().items()
+            for name, meaning in columns.dictionary(study).items()
         ],
     }
 

@@ -4,8 +4,10 @@ from pydantic import BaseModel
 
 from pixelguess.participants.listing import ParticipantInfo
 from pixelguess.play.guesses import Display
+from pixelguess.results.labels import picture_names
 from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.science.predictors import PREDICTORS
+from pixelguess.studies.edition import LoadedStudy
 
 
 def _described(model: type[BaseModel]) -> dict[str, str]:
@@ -21,10 +23,14 @@ def _interval(name: str, meaning: str) -> dict[str, str]:
 
 
 _PARTICIPANT = _described(ParticipantInfo)
+_DISPLAY = _described(Display)
 _SIMULATED = {"simulated": "Made by a simulated participant, not by a person"}
 _WHO = {"participant": _PARTICIPANT["participant"], **_SIMULATED}
 _CELL = {"picture": "The picture's id", "condition": "The condition's name"}
 _NAME = {"picture_name": "The picture's name, with more added where two of the study's share one"}
+_SCENE = {"scene": "Shared by the versions of a photograph: the id of the study's first of them"}
+# With a prefix, no tag can take the name of another column, or be read as a formula.
+TAG = "tag_"
 _BLOCK = {"block": "The block's place in the run, from 1"}
 TRIAL = {
     **_WHO,
@@ -47,8 +53,9 @@ GUESSES = {
     "correct": "Whether it was the true level",
     "elapsed_ms": "Milliseconds taken over the guess, by the participant's device",
     "stored_at": "When the guess was stored, in seconds since 1970 UTC",
-    **_described(Display),
+    **{name: meaning for name, meaning in _DISPLAY.items() if name != "closeup_scale"},
     **_NAME,
+    "closeup_scale": _DISPLAY["closeup_scale"],
 }
 TRIALS = {
     **TRIAL,
@@ -122,7 +129,7 @@ PICTURES = {
 
 
 def tables() -> dict[str, dict[str, str]]:
-    """Each table's columns with their meanings, the predictors' included."""
+    """Each table's columns with their meanings, the predictors' included but not the tags."""
     trials, results = dict(TRIALS), dict(RESULTS)
     for name in PREDICTORS:
         trials[guesses_by(name)] = f"Guesses that the {name} predictor needs"
@@ -135,7 +142,7 @@ def tables() -> dict[str, dict[str, str]]:
     trials["machine_guesses"] = "Guesses that the model added, to finish a trial that was left"
     trials |= _NAME
     results |= LATER_RESULTS
-    return {
+    every = {
         "guesses": GUESSES,
         "trials": trials,
         "participants": PARTICIPANTS,
@@ -143,7 +150,25 @@ def tables() -> dict[str, dict[str, str]]:
         "blocks": BLOCKS,
         "pictures": PICTURES,
     }
+    return {name: it | _SCENE if "picture" in it else it for name, it in every.items()}
 
 
-def dictionary() -> dict[str, str]:
-    return {name: meaning for table in tables().values() for name, meaning in table.items()}
+def of(study: LoadedStudy, table: str) -> dict[str, str]:
+    """A table that names a picture ends with a column for each of the study's tags."""
+    own, tags = tables()[table], {name for picture in study.pictures for name in picture.tags}
+    tagged = {TAG + name: f"The picture's tag “{name}”" for name in sorted(tags)}
+    return own | tagged if "picture" in own else own
+
+
+def about_pictures(study: LoadedStudy) -> dict[int, dict[str, object]]:
+    """The values of the columns that follow from a row's picture, by its id."""
+    names = picture_names(study)
+    return {
+        it.id: {"picture": it.id, "picture_name": names[it.id], "scene": study.scenes[it]}
+        | {TAG + name: value for name, value in it.tags.items()}
+        for it in study.pictures
+    }
+
+
+def dictionary(study: LoadedStudy) -> dict[str, str]:
+    return {name: meaning for table in tables() for name, meaning in of(study, table).items()}

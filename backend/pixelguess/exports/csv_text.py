@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import Query
 
 from pixelguess.exports import columns
+from pixelguess.studies.edition import LoadedStudy
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # As R and spreadsheets write them. R reads `True` as text.
@@ -32,10 +33,17 @@ def lines(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def records(table: str, rows: Iterable[Mapping[str, Any]]) -> str:
-    names = columns.tables()[table]
-    return lines(map(row.get, names) for row in rows)
+def field(value: Any) -> str:
+    # Alone in its row, an empty one would be quoted.
+    return lines([[value, None]]).removesuffix(",\n")
 
 
-def header(table: str, excel: bool = False) -> str:
-    return "\ufeff" * excel + lines([columns.tables()[table]])
+def records(study: LoadedStudy, table: str, rows: Iterable[Mapping[str, Any]]) -> bytes:
+    """A row that has a `picture` gets the columns that follow from it."""
+    names, pictures = columns.of(study, table), columns.about_pictures(study)
+    whole = ({**row, **pictures.get(row.get("picture", 0), {})} for row in rows)
+    return lines(map(row.get, names) for row in whole).encode()
+
+
+def header(study: LoadedStudy, table: str, excel: bool = False) -> bytes:
+    return ("\ufeff" * excel + lines([columns.of(study, table)])).encode()

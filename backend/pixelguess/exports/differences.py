@@ -17,6 +17,7 @@ BY_FIELD = {
     "redundancy_lower": "The least redundancy now follows from the upper bound that is quoted.",
     **dict.fromkeys(["panel", "panel_upper"], "A panel is now the first members to meet a pixel."),
 }
+_NAMING = ("picture", "by", "value", "a_value", "b_value", "condition")
 _COUNTS = ("condition", "quantity", "deleted", "pictures", "trials", "histogram")
 
 
@@ -39,9 +40,9 @@ def differences(
     """`methods` is the archive's. In the `rejudged` cells, other participants now count."""
     found = []
     for path, old, new in changed(archived, now):
-        listed = path[0] in ("cells", "conditions") and len(path) > 2
+        listed = path[0] in ("cells", "conditions", "contrasts", "groups") and len(path) > 2
         row, inner = (now[str(path[0])][path[1]], path[2:]) if listed else ({}, path)
-        place = ", ".join(f"{key} {row[key]}" for key in ("picture", "condition") if key in row)
+        place = ", ".join(f"{key} {row[key]}" for key in _NAMING if key in row)
         figure = ".".join(str(step) for step in inner if step not in ("estimate", "mean"))
         why = _why(path, row, now["cells"], rejudged) if methods == 1 else None
         found.append(Difference(place or "the study", figure, old, new, why))

@@ -4,7 +4,7 @@ import csv
 import hashlib
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 from imagecodecs import png_decode
+from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from pixelguess.exports.archive import CHECKSUMS, FORMAT, table_path
+from pixelguess.exports.archive import CHECKSUMS, FORMAT, PICTURE_FACTS, table_path
 from pixelguess.exports.differences import Difference, differences
 from pixelguess.play import tallies
 from pixelguess.play.run import Run
@@ -74,7 +75,7 @@ def _cells_rejudged(
 
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+        self._archive, self._files = archive, set(archive.namelist())
         self._verify()
         self.methods = self._methods()
         self._protocol = Protocol.stored(from_json(archive.read("protocol.json")))
@@ -103,29 +104,34 @@ class _Reader:
         return int(methods)
 
     def picture_bounds(self) -> PictureBounds:
-        """The first format has none."""
-        if "picture_bounds.json" not in self._archive.namelist():
-            return {}
-        return {
-            int(id): each
-            for id, each in from_json(self._archive.read("picture_bounds.json")).items()
-        }
+        return self._by_picture("picture_bounds.json")
+
+    def _by_picture(self, path: str) -> dict[int, Any]:
+        """Earlier formats lack these files."""
+        found = from_json(self._archive.read(path)) if path in self._files else {}
+        return {int(id): each for id, each in found.items()}
 
     def _rows(self, table: str) -> Iterator[dict[str, str]]:
         with self._archive.open(table_path(self._protocol.slug, table)) as file:
             yield from csv.DictReader(io.TextIOWrapper(file, "utf-8", newline=""))
 
     def _study(self) -> LoadedStudy:
-        pictures = {}
-        for row in self._rows("pictures"):
-            id, bits = int(row["picture"]), int(row["bits"])
-            shown, greys = (
-                png_decode(self._archive.read(f"pictures/{id}{kind}.png"))
-                for kind in ("", "-unquantised")
-            )
-            levels = np.rint(shown / 255 * (2**bits - 1)).astype(np.uint8)
-            pictures[id] = StudyPicture(levels, greys, bits, id, row["name"], row["origin"])
-        return assemble(0, self._protocol, [pictures[id] for id in self._protocol.pictures])
+        rows = {int(row["picture"]): row for row in self._rows("pictures")}
+        facts = self._by_picture(PICTURE_FACTS)
+        pictures = [self._picture(rows[id], **facts.get(id, {})) for id in self._protocol.pictures]
+        return assemble(0, self._protocol, pictures)
+
+    def _picture(
+        self, row: dict[str, str], tags: dict[str, str] | None = None, crop: Sequence[int] = ()
+    ) -> StudyPicture:
+        def pixels(kind: str) -> NDArray[Any]:
+            return png_decode(self._archive.read(f"pictures/{id}{kind}.png"))
+
+        id, bits = int(row["picture"]), int(row["bits"])
+        levels = np.rint(pixels("") / 255 * (2**bits - 1)).astype(np.uint8)
+        region = pixels("-region") > 0 if f"pictures/{id}-region.png" in self._files else None
+        facts = id, row["name"], row["origin"], tuple(crop), tags or {}
+        return StudyPicture(levels, pixels("-unquantised"), bits, *facts, region=region)
 
     def trials(self) -> StudyTrials:
         study, runs = self._study(), {}

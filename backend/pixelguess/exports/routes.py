@@ -1,9 +1,11 @@
 """REST routes for exports."""
 
+import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Coroutine, Iterable, Iterator
 from functools import partial
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
@@ -16,10 +18,6 @@ from pixelguess.database.tables import Study
 from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
 from pixelguess.participants.payment_routes import saved_as
-from pixelguess.results.loading import current_trials
-from pixelguess.results.named import named_results
-from pixelguess.results.refutation import picture_bounds
-from pixelguess.results.result_schema import Summary
 from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.deleting import EXISTS
 from pixelguess.studies.edition import load
@@ -38,9 +36,9 @@ class ZipStream(StreamingResponse):
     media_type = "application/zip"
 
 
-def _worked_out_now(session: Session, row: Study) -> Iterable[Summary]:
-    study = load(session, row)
-    return current_trials(session, study).summaries(picture_bounds(session, study)).values()
+def _still_there(session: Session, id: int) -> Study:
+    """Deleting the study must not look like the end of its data."""
+    return session.exec(select(Study).filter_by(id=id).where(EXISTS)).one()
 
 
 @router.get("/results.csv", response_class=CsvStream)
@@ -49,11 +47,9 @@ def export_results(
 ) -> CsvStream:
     """A row for each cell. Simulated participants have rows of their own, marked `simulated`."""
     audit.record(session, account, "exported", "results.csv", study.id)
-    stored = [named_results(session, study, simulated) for simulated in (False, True)]
-    # A file cannot say that the worker has yet to get to this study.
-    worked_out = all(results.computed_at for results in stored)
-    body = tables.results(*(stored if worked_out else _worked_out_now(session, study)))
-    header = csv_text.header("results", excel)
+    loaded = load(session, study)
+    body = tables.results(loaded, *tables.summaries(session, study, may_lag=True).values())
+    header = csv_text.header(loaded, "results", excel)
     return CsvStream([header, body], headers=saved_as(study, "results.csv"))
 
 
@@ -71,18 +67,33 @@ def export_table(
     loaded = load(session, study)
     parts = tables.parts(session, loaded)
 
-    def rows(part: tables.Part, session: Session) -> str:
+    def rows(part: tables.Part, session: Session) -> bytes:
         text = tables.BY_PARTICIPANT[table](session, loaded, part)
-        # Deleting the study must not look like the table's end.
-        session.exec(select(Study.id).filter_by(id=loaded.id).where(EXISTS)).one()
+        _still_there(session, loaded.id)
         return text
 
-    async def stream() -> AsyncIterator[str]:
-        yield csv_text.header(table, excel)
-        for part in parts:
-            yield await in_transaction(request, partial(rows, part), crowd=False)
+    async def stream() -> AsyncIterator[bytes]:
+        yield csv_text.header(loaded, table, excel)
+        making = (in_transaction(request, partial(rows, part), crowd=False) for part in parts)
+        async for text in _two_at_a_time(making):
+            yield text
 
     return CsvStream(stream(), headers=saved_as(study, f"{table}.csv"))
+
+
+async def _two_at_a_time(parts: Iterable[Coroutine[Any, Any, bytes]]) -> AsyncIterator[bytes]:
+    """In order. The database reads one while the other is turned into text."""
+    begun = deque[asyncio.Task[bytes]]()
+    try:
+        for part in parts:
+            begun.append(asyncio.create_task(part))
+            if len(begun) == 2:
+                yield await begun.popleft()
+        if begun:
+            yield await begun.pop()
+    finally:
+        for unwanted in begun:
+            unwanted.cancel()
 
 
 @router.get("/archive.zip", response_class=ZipStream)
@@ -93,9 +104,7 @@ def export_archive(
     # Written out first, so that a slow download does not hold the snapshot open.
     file = tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY)  # noqa: SIM115
     with snapshot(request.app.state.engine) as frozen:
-        write_archive(
-            frozen, frozen.exec(select(Study).filter_by(id=study.id).where(EXISTS)).one(), file
-        )
+        write_archive(frozen, _still_there(frozen, study.id), file)
     audit.record(session, account, "exported", "archive.zip", study.id)
     headers = saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
     return ZipStream(_pieces(file), headers=headers)

@@ -1,31 +1,27 @@
 """The exported tables as CSV text, a few participants at a time, so that memory stays flat."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from sqlmodel import Session, col, select
 
-from pixelguess.database.engine import table_of
-from pixelguess.database.tables import Guess, Participant
-from pixelguess.exports import columns
-from pixelguess.exports.csv_text import TRUTH, lines, records
+from pixelguess.database.tables import Participant, Study
+from pixelguess.exports import trial_rows
+from pixelguess.exports.csv_text import records
 from pixelguess.participants import listing
 from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
-from pixelguess.results.labels import picture_names
-from pixelguess.results.loading import current_trials
-from pixelguess.results.predictions import stored_columns
+from pixelguess.results.loading import current_trials, stored_trials, tallied_trials
+from pixelguess.results.refutation import picture_bounds
 from pixelguess.results.result_schema import Summary
-from pixelguess.results.study_trials import StudyTrials
-from pixelguess.results.trial_table import LeftOut, TrialTable
-from pixelguess.studies.edition import LoadedStudy, StudyCell
+from pixelguess.results.stored import stale_studies, stored_results
+from pixelguess.results.study_trials import KINDS, StudyTrials
+from pixelguess.studies.edition import LoadedStudy, load
 
 TRIALS_IN_A_PART = 10_000
 
 Part = Sequence[int]
-Table = Callable[[Session, LoadedStudy, Part], str]
+Table = Callable[[Session, LoadedStudy, Part], bytes]
 
 
 def parts(session: Session, study: LoadedStudy) -> list[Part]:
@@ -37,73 +33,25 @@ def parts(session: Session, study: LoadedStudy) -> list[Part]:
     return [ids[start : start + step] for start in range(0, len(ids), step)]
 
 
-def _trials_of(session: Session, study: LoadedStudy, part: Part) -> StudyTrials:
-    return current_trials(session, study, col(Participant.id).in_(part))
+def _trials_of(
+    session: Session, study: LoadedStudy, part: Part, stored: Callable[..., StudyTrials]
+) -> StudyTrials:
+    """What is `stored` will do, unless the worker is behind."""
+    read = current_trials if stale_studies(session, Study.id == study.id) else stored
+    return read(session, study, col(Participant.id).in_(part))
 
 
-def _column(study: LoadedStudy, table: TrialTable, name: str) -> Iterable[str]:
-    """One exported column of the trial table, as text."""
-    names = picture_names(study) if name == "picture_name" else {}
-    of_cell: dict[str, Callable[[StudyCell], object]] = {
-        "picture_name": lambda cell: names[cell.picture.id],
-        "picture": lambda cell: cell.picture.id,
-        "condition": lambda cell: cell.condition.name,
-    }
-    if name in of_cell:
-        cells = table["cell"].tolist()
-        texts = {id: lines([[of_cell[name](study.cells[id])]])[:-1] for id in set(cells)}
-        return map(texts.__getitem__, cells)
-    derived = {"catch": table["left_out"] == LeftOut.CATCH, "counted": table.counts}
-    distinct, places = np.unique(
-        derived[name] if name in derived else table[name], return_inverse=True
-    )
-    blank = stored.blank if (stored := stored_columns().get(name)) else None
-    shown = [
-        "" if value == blank or value != value else _text(value) for value in distinct.tolist()
-    ]
-    return map(shown.__getitem__, places.tolist())
+def guesses(session: Session, study: LoadedStudy, part: Part) -> bytes:
+    table = _trials_of(session, study, part, tallied_trials).table()
+    return trial_rows.guesses(session, study, table, part)
 
 
-def _text(value: object) -> str:
-    return TRUTH[value] if isinstance(value, bool) else str(value)
+def trials(session: Session, study: LoadedStudy, part: Part) -> bytes:
+    return trial_rows.trials(study, _trials_of(session, study, part, stored_trials).table())
 
 
-def _rows(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> Iterable[str]:
-    return map(",".join, zip(*(_column(study, table, name) for name in names), strict=True))
-
-
-@lru_cache(maxsize=4096)
-def _display(*facts: Any) -> str:
-    return lines([facts])[:-1]
-
-
-def guesses(session: Session, study: LoadedStudy, part: Part) -> str:
-    """Each row is its own columns, none of which needs quoting, between those of its trial."""
-    table, guess = _trials_of(session, study, part).table(), table_of(Guess).c
-    keys = zip(table["participant"].tolist(), table["trial"].tolist(), strict=True)
-    sides = _rows(study, table, columns.TRIAL), _column(study, table, "picture_name")
-    of_trial = dict(zip(keys, zip(*sides, strict=True), strict=True))
-    own = [guess[name] for name in columns.GUESSES if name not in (*columns.TRIAL, "picture_name")]
-    query = select(guess.participant_id, guess.trial).add_columns(*own)
-    query = query.where(guess.participant_id.in_(part)).order_by(*table_of(Guess).primary_key)
-    rows = session.connection().execute(query).all()
-    return "".join(
-        [
-            f"{ends[0]},{attempt},{level},{stakes or ''},{TRUTH[correct]},"
-            f"{'' if elapsed is None else elapsed},{at:.3f},{_display(*shown)},{ends[1]}\n"
-            for participant, trial, attempt, level, stakes, correct, elapsed, at, *shown in rows
-            if (ends := of_trial.get((participant, trial)))  # else it was begun only this moment
-        ]
-    )
-
-
-def trials(session: Session, study: LoadedStudy, part: Part) -> str:
-    table = _trials_of(session, study, part).table()
-    return "".join(f"{row}\n" for row in _rows(study, table, columns.tables()["trials"]))
-
-
-def participants(session: Session, study: LoadedStudy, part: Part) -> str:
-    runs = _trials_of(session, study, part).runs
+def participants(session: Session, study: LoadedStudy, part: Part) -> bytes:
+    runs = _trials_of(session, study, part, tallied_trials).runs
     rows = []
     for person, _, stage in session.exec(
         listing.everyone(study).where(col(Participant.id).in_(part))
@@ -111,14 +59,14 @@ def participants(session: Session, study: LoadedStudy, part: Part) -> str:
         tally = runs[person.id].tally if person.id in runs else RunTally(person.id)
         info = listing.with_tally(person, tally, stage).model_dump(mode="json")
         rows.append(info | {"simulated": person.kind == "simulated"})
-    return records("participants", rows)
+    return records(study, "participants", rows)
 
 
-def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
+def blocks(session: Session, study: LoadedStudy, part: Part) -> bytes:
     places = {id: place for place, id in enumerate(study.cells)}
-    names = picture_names(study)
     runs = load_runs(session, study, col(Participant.id).in_(part))
     return records(
+        study,
         "blocks",
         (
             {
@@ -130,7 +78,6 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
                 "mask_seed": f"0x{block.seed.hex()}",
                 "run_seed": f"0x{run.seed.hex()}",
                 "catch_first": run.catch_first,
-                "picture_name": names[block.cell.picture.id],
             }
             for id, run in runs.items()
             for block in run.blocks
@@ -138,10 +85,18 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> str:
     )
 
 
-def results(people: Summary, simulated: Summary) -> str:
+def summaries(session: Session, row: Study, may_lag: bool = False) -> dict[str, Summary]:
+    """By kind of participant. They are worked out here only if the worker's will not do."""
+    stored = {kind: stored_results(session, row, kind == "simulated") for kind in KINDS}
+    if all(it.computed_at and (may_lag or it.up_to_date) for it in stored.values()):
+        return {kind: Summary(**dict(it)) for kind, it in stored.items()}
+    study = load(session, row)
+    return current_trials(session, study).summaries(picture_bounds(session, study))
+
+
+def results(study: LoadedStudy, people: Summary, simulated: Summary) -> bytes:
     """Every cell for people, and the cells that simulated participants have played."""
-    rehearsed = (row for row in _result_rows(simulated, True) if row["with_excluded_trials"])
-    return records("results", [*_result_rows(people, False), *rehearsed])
+    return records(study, "results", [*_result_rows(people, False), *_result_rows(simulated, True)])
 
 
 def _result_rows(summary: Summary, simulated: bool) -> Iterator[dict[str, Any]]:
@@ -152,19 +107,15 @@ def _result_rows(summary: Summary, simulated: bool) -> Iterator[dict[str, Any]]:
         }
         for rate in (summary.entropy_rate.pictures if summary.entropy_rate else ())
     }
+    facts = {"simulated": simulated, "order_confounded": summary.order_confounded}
     for cell in summary.cells:
-        nested = cell.model_dump() | rates.get(cell.picture, {})
-        yield dict(
-            _flattened(nested),
-            simulated=simulated,
-            picture_name=summary.picture_names[cell.picture],
-            order_confounded=summary.order_confounded,
-        )
+        if not simulated or (cell.with_excluded and cell.with_excluded.trials):
+            yield dict(_flattened(cell.model_dump() | rates.get(cell.picture, {}))) | facts
 
 
 def _flattened(value: Any, *path: str) -> Iterator[tuple[str, Any]]:
     """`{"upper": {"estimate": 1, "low": 0}}` gives `upper` and `upper_low`."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         yield "_".join(path), value
         return
     for key, inner in value.items():

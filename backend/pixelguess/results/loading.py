@@ -19,8 +19,8 @@ RUNS_AT_A_TIME = 200
 _TALLY_COLUMNS = [table_of(Tally).c[field.name] for field in fields(RunTally)]
 
 
-def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
-    """Of the participants who match `where`, as the worker last left them."""
+def tallied_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
+    """The same as `stored_trials`, with the predictors' columns left blank."""
     runs, ours = load_runs(session, study, *where), col(Participant.study_id) == study.id
     tallied = (col(Tally.participant_id) == Participant.id) & (Tally.version == tallies.VERSION)
     people = select(Participant.id, Participant.kind, col(Participant.excluded_by_researcher))
@@ -30,12 +30,18 @@ def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTri
         for id, kind, decision, *tally in session.connection().execute(query)
         if id in runs
     }
-    versions = predictions.versions()
+    return StudyTrials(study, dict(sorted(played.items())))
+
+
+def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
+    """Of the participants who match `where`, as the worker last left them."""
+    trials, ours = tallied_trials(session, study, *where), col(Participant.study_id) == study.id
+    played, versions = trials.runs, predictions.versions()
     columns = table_of(BlockColumn).select().join(Participant).where(ours, *where)
     for id, block, name, version, content in session.connection().execute(columns):
         if id in played and versions.get(name) == version:
             played[id].columns.setdefault(block, {})[name] = content
-    return StudyTrials(study, dict(sorted(played.items())))
+    return trials
 
 
 def current_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:

@@ -28,7 +28,7 @@ def version() -> str:
     return ", ".join([f"methods {METHODS}", f"tallies {tallies.VERSION}", *columns])
 
 
-def stale_studies(session: Session) -> Sequence[int]:
+def stale_studies(session: Session, *where: Any) -> Sequence[int]:
     current = select(func.count()).where(
         Result.study_id == Study.id,
         Result.revision == Study.revision,
@@ -36,7 +36,7 @@ def stale_studies(session: Session) -> Sequence[int]:
         Result.complete,
     )
     behind = current.scalar_subquery() < len(KINDS)
-    return session.exec(select(Study.id).where(Study.revision > 0, EXISTS, behind)).all()
+    return session.exec(select(Study.id).where(Study.revision > 0, EXISTS, behind, *where)).all()
 
 
 def stored_results(session: Session, study: Study, simulated: bool) -> Results:
