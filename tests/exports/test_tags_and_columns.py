@@ -17,7 +17,7 @@ FORMULA, AWKWARD = "=1+1", 'naïve, "quoted"'
 
 @pytest.fixture(scope="module")
 def study(lab):
-    """Two crops of a file that are declared apart, an inverted version, and a region on each."""
+    """Two crops of a file that are declared apart, each with a region and an inverted version."""
     first = lab.upload(size=32, crop="0,0,128")
     second = lab.post(f"/pictures/{first}/versions", {"size": 32, "crop": "128,128,128"})["id"]
     region = png(255 * (np.indices((32, 32))[0] < 16))
@@ -25,9 +25,12 @@ def study(lab):
     for id, own in zip((first, second), tags, strict=True):
         checked(lab.request("PUT", f"/pictures/{id}/tags", json=own))
         checked(lab.request("PUT", f"/pictures/{id}/region", content=region))
-    inverted = lab.post(f"/pictures/{first}/versions", {"transform": "inverted"})["id"]
+    inverted = [
+        lab.post(f"/pictures/{id}/versions", {"transform": "inverted"})["id"]
+        for id in (first, second)
+    ]
     slug = lab.study(
-        pictures=[first, second, inverted],
+        pictures=[first, second, *inverted],
         conditions=[{"deleted": 0.1, "targets": "region"}],
         contrasts=[{"by": "trial", "a": FORMULA, "b": AWKWARD}],
         blocks_per_participant=2,
@@ -45,7 +48,8 @@ def test_every_table_that_names_a_picture_has_its_scene_and_tags_as_text(lab, st
     expected = {
         (str(first), str(first), "'=1+1", "'-15", "original"),
         (str(second), str(second), AWKWARD, "", "original"),
-        (str(inverted), str(first), "'=1+1", "'-15", "inverted"),
+        (str(inverted[0]), str(first), "'=1+1", "'-15", "inverted"),
+        (str(inverted[1]), str(second), AWKWARD, "", "inverted"),
     }
     tables = [lab.table(slug, name) for name in ("guesses", "trials", "results")]
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -48,7 +48,7 @@ def guesses(
 
 
 def _key(participant: NDArray[Any], trial: NDArray[Any]) -> NDArray[np.int64]:
-    return participant.astype(np.int64) << 32 | trial.astype(np.int64)
+    return np.asarray(participant.astype(np.int64) << 32 | trial.astype(np.int64))
 
 
 def _is_of_the_trial(name: str) -> bool:
