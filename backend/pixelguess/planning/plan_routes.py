@@ -2,25 +2,24 @@
 
 import math
 import statistics
-import threading
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from cachetools import LRUCache, cached
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlmodel import Session, select
 
 from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Participant, Tally
-from pixelguess.planning.pilot import pilot_variance
+from pixelguess.planning.contrast_plans import ContrastPlan, Stated, plan_contrasts
+from pixelguess.planning.pilot import piloted, spread_out
 from pixelguess.play.assignment import EXCLUDED
-from pixelguess.results.result_schema import CellResult
+from pixelguess.results.result_schema import CellResult, ContrastResult
 from pixelguess.results.stored import stored_results
 from pixelguess.science.bounds import precision
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy
-from pixelguess.studies.edition import LoadedStudy, StudyCell, load
+from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.files import StudyFile, localised
 from pixelguess.studies.protocol import Margin
 from pixelguess.web.dependencies import Database
@@ -35,8 +34,12 @@ FEWEST_PIXELS, FEWEST_FINISHED, MOST_PILOT_CELLS = 200, 5, 16
 Input = Literal["variance_per_pixel", "spread", "seconds_per_trial", "exclusion_rate"]
 
 
-class Wanted(BaseModel, extra="forbid"):
-    margin: Margin = Field(0.1, description="The wanted ± of every cell's leading bound, in bits")
+class Wanted(Stated):
+    margin: Margin = Field(
+        0.1,
+        description="The wanted ±, in bits, of every planned contrast, or with none of every "
+        "cell's leading bound",
+    )
     hourly_rate: float = Field(0, ge=0, le=10**9, description="Pay, in your currency")
 
 
@@ -60,7 +63,7 @@ class Basis(BaseModel):
 class Plan(BaseModel):
     """For the whole study, counting those who have already taken part."""
 
-    margin: float = Field(description="Expected in the least precise cell; at most the wanted one")
+    margin: float = Field(description="Expected in the least precise contrast or cell")
     trials_per_cell: int
     trials: int = Field(description="Scored trials that count, in all")
     places: int = Field(description="Participants who count: the value for `max_participants`")
@@ -69,6 +72,7 @@ class Plan(BaseModel):
     minutes: int = Field(description="In all")
     cost: float = Field(description="Before bonuses and the recruiter's fees")
     basis: Basis
+    contrast: ContrastPlan | None = Field(description="Where a planned contrast sets the size")
 
 
 @router.post("/plans")
@@ -81,22 +85,24 @@ def plan_protocol(account: Researcher, session: Database, wanted: PlanRequest) -
 @router.get("/studies/{slug}/plan")
 def plan_study(session: Database, study: ViewedStudy, wanted: Annotated[Wanted, Query()]) -> Plan:
     """What the study will take, judging by its own people wherever they are enough."""
-    loaded, cells = load(session, study), stored_results(session, study, simulated=False).cells
-    return plan(loaded, wanted, basis(loaded, cells, _finished_runs(session, study.id)))
+    loaded, results = load(session, study), stored_results(session, study, simulated=False)
+    measured = basis(loaded, results.cells, _finished_runs(session, study.id))
+    return plan(loaded, wanted, measured, results.contrasts)
 
 
-def plan(study: LoadedStudy, wanted: Wanted, basis: Basis) -> Plan:
-    """Cells are filled evenly, so every one gets what the least precise needs."""
-    design = study.protocol
-    cells_each = min(design.blocks_per_participant, len(study.cells))
-    model = design.scored_trials / cells_each, basis.variance_per_pixel, basis.spread**2
-    groups = precision.groups_needed(wanted.margin, *model)
-    largest_panel = max(condition.panel for condition in design.conditions)
-    places = math.ceil(groups * largest_panel * len(study.cells) / cells_each)
+def plan(
+    study: LoadedStudy, wanted: Wanted, basis: Basis, so_far: Sequence[ContrastResult] = ()
+) -> Plan:
+    design, contrast = study.protocol, None
+    if design.contrasts:
+        contrast = plan_contrasts(study, wanted.margin, wanted, so_far, basis.spread)
+        places, margin = contrast.places, contrast.margin
+    else:
+        places, margin = _for_every_cell(study, wanted.margin, basis)
     participants = math.ceil(places / (1 - basis.exclusion_rate))
     minutes_each = design.trials * basis.seconds_per_trial / 60
     return Plan(
-        margin=precision.expected_margin(groups, *model),
+        margin=margin,
         trials_per_cell=places * design.scored_trials // len(study.cells),
         trials=places * design.scored_trials,
         places=places,
@@ -105,7 +111,19 @@ def plan(study: LoadedStudy, wanted: Wanted, basis: Basis) -> Plan:
         minutes=math.ceil(round(participants * minutes_each, 6)),
         cost=round(participants * minutes_each / 60 * wanted.hourly_rate, 2),
         basis=basis,
+        contrast=contrast,
     )
+
+
+def _for_every_cell(study: LoadedStudy, margin: float, basis: Basis) -> tuple[int, float]:
+    """The places and their margin. Cells are filled evenly, so all get what the worst needs."""
+    design = study.protocol
+    cells_each = min(design.blocks_per_participant, len(study.cells))
+    model = design.scored_trials / cells_each, basis.variance_per_pixel, basis.spread**2
+    groups = precision.groups_needed(margin, *model)
+    largest_panel = max(condition.panel for condition in design.conditions)
+    places = math.ceil(groups * largest_panel * len(study.cells) / cells_each)
+    return places, precision.expected_margin(groups, *model)
 
 
 def basis(
@@ -126,31 +144,16 @@ def basis(
         seconds = statistics.median(seconds for seconds, _ in runs)
         # The assumption counts as one more run, which keeps the rate under 1.
         excluded = (excluded + sum(out for _, out in runs)) / (len(runs) + 1)
+    # A contrast has pilots of its own, and does not go by this figure.
+    most = 1 if design.contrasts else MOST_PILOT_CELLS
+    pilots = map(piloted, spread_out(sorted(unknown, key=lambda cell: cell.condition.name), most))
     return Basis(
-        variance_per_pixel=max([*per_pixel.values(), *map(_pilot, _spread_out(unknown))]),
+        variance_per_pixel=max([*per_pixel.values(), *(pilot.variance for pilot in pilots)]),
         spread=ASSUMED_SPREAD if between is None else math.sqrt(between),
         seconds_per_trial=seconds / design.trials,
         exclusion_rate=excluded,
         measured=measured,
     )
-
-
-def _spread_out(cells: list[StudyCell]) -> list[StudyCell]:
-    """As many as can be piloted in about a second, from all over the design."""
-    ordered = sorted(cells, key=lambda cell: cell.condition.name)
-    count = min(len(cells), MOST_PILOT_CELLS)
-    return [ordered[(2 * n + 1) * len(cells) // (2 * count)] for n in range(count)]
-
-
-def _what_is_played(cell: StudyCell) -> tuple[object, ...]:
-    board, game = cell.board, cell.condition.model_dump_json(exclude={"name"})
-    region = board.region is None or hash(board.region.tobytes())
-    return hash(board.levels.tobytes()), board.bits, board.viewing, region, game
-
-
-@cached(LRUCache(4096), _what_is_played, threading.Lock())
-def _pilot(cell: StudyCell) -> float:
-    return pilot_variance(cell.board, cell.move)
 
 
 def _finished_runs(session: Session, study_id: int) -> list[tuple[float, bool]]:

@@ -124,12 +124,16 @@ def effective_number(weights: Floats) -> float:
     return float((weights**2).sum() ** 2 / (weights**4).sum())
 
 
+def speaks_for_all(weights: Floats) -> bool:
+    """Whether participants or scenes with these weights are enough to stand for a population."""
+    return len(weights) >= FEWEST_GROUPS and effective_number(weights) >= FEWEST_EFFECTIVE_GROUPS
+
+
 def _freedom(pools: Sequence[Pool], labels: Sequence[Counts]) -> float:
     weights = [abs(p.weight) * shares(p.sums[:, TRIALS]) for p in pools]
     each = _summed(np.concatenate(labels), np.concatenate(weights))
-    worth = effective_number(each)
-    enough = len(each) >= FEWEST_GROUPS and worth >= FEWEST_EFFECTIVE_GROUPS
-    return worth - 1 if enough and all(np.ptp(own) for own in labels) else 0
+    enough = speaks_for_all(each) and all(np.ptp(own) for own in labels)
+    return effective_number(each) - 1 if enough else 0
 
 
 def _jackknife(pools: Sequence[Pool], labels: Sequence[Counts]) -> float:
