@@ -36,7 +36,7 @@ def may_stop(study: LoadedStudy, people: Summary, margin: float) -> bool:
         return all(_cell_is_precise(cell, margin) for cell in people.cells)
     cells = dict(zip(study.cells, people.cells, strict=True))
     return all(
-        _contrast_is_precise(result, margin)
+        contrast_is_precise(result, margin)
         # An interval that leaves out the scenes still to come would be too narrow.
         and (
             result.pictures_in_general
@@ -56,7 +56,7 @@ def _cell_is_precise(cell: CellResult, margin: float) -> bool:
     )
 
 
-def _contrast_is_precise(result: ContrastResult, margin: float) -> bool:
+def contrast_is_precise(result: ContrastResult, margin: float) -> bool:
     return bool(
         (found := result.uncertainty)
         and round(found.participants_freedom) + 1 >= FEWEST_GROUPS_TO_STOP
