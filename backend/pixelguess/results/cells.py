@@ -17,6 +17,7 @@ from pixelguess.results.result_schema import CellResult, MachineResult, WithExcl
 from pixelguess.results.trial_table import LeftOut, TrialTable
 from pixelguess.science.bounds.assisted import Scores, assisted
 from pixelguess.science.bounds.jackknife import Jackknife, Sampling
+from pixelguess.science.bounds.pooling import log_guesses
 from pixelguess.science.bounds.precision import Variance, least_precise
 from pixelguess.science.bounds.shannon import Histograms, cross_entropy, redundancy, refutes
 from pixelguess.science.entropy import entropy, first_order_entropy, serial_entropy
@@ -65,12 +66,14 @@ def _with_bounds(
     table, people = sample.table, sample.people
     scores = _scores(cell).take(table["target"], axis=0)
     estimate = assisted(people.upper, sample.sampling, scores)
-    fields |= _people(cell, sample, estimate) | _machines(sample)
+    logs = sample.sampling.mean(log_guesses(table["guess_count"]))
+    luck = logs - assisted(logs, sample.sampling, scores)
+    fields |= _people(cell, sample, estimate) | _machines(sample) | {"luck": luck.value}
     fields["panel"] = panel_result(table, cell.condition.panel, sample.bits)
     result = _with_redundancy(CellResult.model_validate(fields), cell.move.leads)
     if cell.move.gives_probabilities:
         return result, sums.of_bets(table, sample.sampling, result)
-    return result, sums.of_guesses(table, sample.sampling, people, estimate, result)
+    return result, sums.of_guesses(table, sample.sampling, luck, result)
 
 
 def _with_redundancy(result: CellResult, leads: str) -> CellResult:

@@ -10,7 +10,12 @@ from numpy.typing import ArrayLike
 from pixelguess.games import BOARDS, MOVES, descriptions
 from pixelguess.games.condition import Condition
 from pixelguess.results.result_schema import CellResult, ConditionResult, Mean, PooledResult
-from pixelguess.science.bounds.pooling import lower_parts, upper_parts, weighted_mean
+from pixelguess.science.bounds.pooling import (
+    bits_per_log_guess,
+    lower_parts,
+    upper_parts,
+    weighted_mean,
+)
 from pixelguess.science.bounds.shannon import refutes
 from pixelguess.science.predictors import PREDICTORS
 
@@ -51,14 +56,13 @@ def _counts(cells: Sequence[CellResult]) -> dict[str, Any]:
 def _pooled(cells: Sequence[CellResult], leads: str) -> PooledResult:
     bits, pixels = cells[0].bits, sum(cell.variance.pixels for cell in cells if cell.variance)
     sharing = sum(cell.trials for cell in cells) / pixels
-    luck = [_estimate(cell.upper) - _estimate(cell.upper_assisted) for cell in cells]
     result = PooledResult(
         **_counts(cells),
         **{field: _average(cells, field) for field in (*_AVERAGED, "cross_entropy")},
         **_predictors(cells, sharing),
         bits=bits,
         upper=_upper(cells, bits, sharing),
-        upper_assisted=_upper(cells, bits, sharing, luck),
+        upper_assisted=_upper(cells, bits, sharing, _luck(cells)),
         panel_upper=_upper([cell.panel for cell in cells if cell.panel], bits),
         lower=(lower := _mean(cells, lower_parts(np.array([cell.histogram for cell in cells])))),
     )
@@ -73,6 +77,13 @@ def _pooled(cells: Sequence[CellResult], leads: str) -> PooledResult:
     result.redundancy_lower = _redundancy(getattr(result, leads), bits)
     result.redundancy_upper = None if result.lower_refuted else _redundancy(lower, bits)
     return result
+
+
+def _luck(cells: Sequence[CellResult]) -> ArrayLike:
+    if len(cells) == 1:
+        return _estimate(cells[0].upper) - _estimate(cells[0].upper_assisted)
+    slope = bits_per_log_guess(np.sum([cell.histogram for cell in cells], axis=0))
+    return slope * np.array([cell.luck for cell in cells])
 
 
 def _predictors(cells: Sequence[CellResult], sharing: float) -> dict[str, Any]:

@@ -72,6 +72,9 @@ class CellResult(BaseModel):
     upper_assisted: Interval | None = Field(
         None, description="The same bound, with the luck of which pixels were drawn taken out"
     )
+    luck: float = Field(
+        0, description="How much harder than usual its targets were, in mean log₂ guesses"
+    )
     cross_entropy: Interval | None = Field(
         None,
         description="The upper bound from bets. The other bounds take the truth's rank among a "

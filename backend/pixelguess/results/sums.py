@@ -13,9 +13,10 @@ import numpy as np
 from pixelguess.results.result_schema import CellResult
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.science.bounds.assisted import FEWEST_PIXELS
-from pixelguess.science.bounds.crossed import EXTRA, HISTOGRAM, NOISE, PIXELS, TRIALS, Pool
+from pixelguess.science.bounds.crossed import COST, HISTOGRAM, LUCK, NOISE, PIXELS, TRIALS, Pool
 from pixelguess.science.bounds.jackknife import Jackknife, Sampling
-from pixelguess.science.bounds.shannon import Histograms, Interval, corrected_entropy
+from pixelguess.science.bounds.pooling import log_guesses
+from pixelguess.science.bounds.shannon import Interval
 from pixelguess.science.entropy import Counts, Floats, histogram
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
@@ -39,22 +40,18 @@ Sums = Mapping[int, CellSums]
 
 
 def of_guesses(
-    table: TrialTable,
-    sampling: Sampling,
-    people: Histograms,
-    assisted: Jackknife,
-    result: CellResult,
+    table: TrialTable, sampling: Sampling, luck: Jackknife, result: CellResult
 ) -> CellSums:
-    plain = people.upper
-    extra = sampling.values(assisted - plain)
-    # The cell's own bounds are kept between 0 and its depth, and its group's must agree with them.
-    assert result.upper
-    assert result.upper_assisted
-    extra += result.upper_assisted.estimate - result.upper.estimate - extra.mean()
-    noise = len(table) / plain.pixels
-    if plain.pixels >= FEWEST_PIXELS and (apart := _as_if_apart(people)) > 0:
-        noise = min(assisted.variance_over_pixels / apart, noise)
-    return _summed(table, sampling, result, extra, np.full(len(table), noise), people.bits)
+    """`luck` is in the trials' mean `log_guesses`."""
+    logs, noise = log_guesses(table["guess_count"]), len(table) / luck.pixels
+    if luck.pixels >= FEWEST_PIXELS and np.ptp(logs):
+        left = (sampling.mean(logs) - luck).variance_over_pixels
+        noise = min(left * len(table) / logs.var(ddof=1), noise)
+    columns = {LUCK: sampling.values(luck), NOISE: np.full(len(table), noise)}
+    found, who = _summed(table, sampling, result, columns)
+    shape = found.rows[:, HISTOGRAM].shape
+    found.rows[:, HISTOGRAM] = histogram(who, table["guess_count"] - 1, shape=shape)
+    return found
 
 
 def of_bets(table: TrialTable, sampling: Sampling, result: CellResult) -> CellSums:
@@ -63,34 +60,21 @@ def of_bets(table: TrialTable, sampling: Sampling, result: CellResult) -> CellSu
     noise = costs**2 * sampling.pixel_sizes[sampling.pixel]
     if len(sampling.pixel_sizes) >= FEWEST_PIXELS:
         noise[:] = len(table) * sampling.mean(costs).variance_over_pixels
-    return _summed(table, sampling, result, costs, noise, bits=None)
-
-
-def _as_if_apart(people: Histograms) -> float:
-    """The plain bound's variance, were every trial on a pixel of its own."""
-    counts, seen = people.pooled, people.pooled > 0
-    left_out = corrected_entropy(counts - np.eye(len(counts), dtype=np.int64)[seen])
-    return Jackknife(0, left_out, counts[seen].astype(float), left_out, 0).variance_over_pixels
+    return _summed(table, sampling, result, {COST: costs, NOISE: noise})[0]
 
 
 def _summed(
-    table: TrialTable,
-    sampling: Sampling,
-    result: CellResult,
-    extra: Floats,
-    noise: Floats,
-    bits: int | None,
-) -> CellSums:
+    table: TrialTable, sampling: Sampling, result: CellResult, columns: dict[int, Floats]
+) -> tuple[CellSums, Counts]:
+    """With each trial's row. `columns` has values for each trial."""
     participants, who = np.unique(table["participant"], return_inverse=True)
     rows = np.zeros((len(participants), HISTOGRAM.start + 2**result.bits))
     pixels = 1 / sampling.pixel_sizes[sampling.pixel]
-    for column, values in {TRIALS: None, PIXELS: pixels, EXTRA: extra, NOISE: noise}.items():
+    for column, values in {TRIALS: None, PIXELS: pixels, **columns}.items():
         rows[:, column] = np.bincount(who, values)
-    if bits:
-        rows[:, HISTOGRAM] = histogram(who, table["guess_count"] - 1, shape=(len(rows), 2**bits))
     assert result.leading
     facts = result.leading, result.machine_finished_trials, bool(sampling.freedom)
-    return CellSums(participants.astype(np.int64), rows, *facts)
+    return CellSums(participants.astype(np.int64), rows, *facts), who
 
 
 def pool(study: LoadedStudy, sums: Sums, cells: Sequence[StudyCell], weight: float = 1) -> Pool:

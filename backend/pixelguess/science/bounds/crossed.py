@@ -16,12 +16,13 @@ import numpy as np
 from scipy.special import stdtrit
 
 from pixelguess.science.bounds.jackknife import FEWEST_EFFECTIVE_GROUPS, FEWEST_GROUPS, QUANTILE, Z
+from pixelguess.science.bounds.pooling import bits_per_log_guess
 from pixelguess.science.bounds.shannon import Interval, corrected_entropy, curvature
 from pixelguess.science.entropy import Counts, Floats, entropy, shares
 
-# The columns of a block's sums. With bets the histogram is empty, and `EXTRA` is their cost.
-# With guesses `EXTRA` is minus the luck that the assisted estimate takes out.
-TRIALS, PIXELS, EXTRA, NOISE, HISTOGRAM = 0, 1, 2, 3, slice(4, None)
+# The columns of a block's sums. Bets have a `COST`. Guesses have a `HISTOGRAM`, and the `LUCK` that
+# the assisted estimate takes out of their `log_guesses`.
+TRIALS, PIXELS, NOISE, COST, LUCK, HISTOGRAM = 0, 1, 2, 3, 4, slice(5, None)
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,8 @@ def _bound(sums: Floats) -> Floats:
     counts, trials = sums[..., HISTOGRAM].clip(0), sums[..., TRIALS]
     plain = entropy(counts)
     correction = (corrected_entropy(counts) - plain) * trials / sums[..., PIXELS]
-    return np.asarray(plain + correction + sums[..., EXTRA] / trials)
+    luck = bits_per_log_guess(counts) * sums[..., LUCK]
+    return np.asarray(plain + correction + (sums[..., COST] - luck) / trials)
 
 
 def _highest(pools: Sequence[Pool], bits: int) -> float:

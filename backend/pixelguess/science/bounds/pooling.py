@@ -33,6 +33,23 @@ def upper_parts(histograms: Counts, trials_on_a_pixel: float = 1) -> Floats:
     return np.asarray(correction - shares(histograms) @ np.log2(shares(pooled) + (pooled == 0)))
 
 
+def log_guesses(guess_numbers: ArrayLike) -> Floats:
+    """A fixed measure of how hard a trial was, in which a picture's luck can be pooled.
+
+    A cell's own correction leans on its own histogram. That makes it a little too high where cells
+    have few trials, by an amount that does not average out over them.
+    """
+    return np.asarray(np.log2(guess_numbers, dtype=float))
+
+
+def bits_per_log_guess(counts: Counts | Floats) -> Floats:
+    """The slope of a trial's cost in the pooled code on its `log_guesses`. Along the last axis."""
+    q, logs = shares(counts), log_guesses(np.arange(1, counts.shape[-1] + 1))
+    centred = logs - (q @ logs)[..., None]
+    covariance = -np.vecdot(q * centred, np.log2(q + (q == 0)))
+    return np.asarray(covariance / (np.vecdot(q, centred**2) + 1e-12))
+
+
 def lower_parts(histograms: Counts) -> Floats:
     """Each picture's lower sum, with guess numbers in the order of their pooled shares."""
     return lower_sum(histograms[:, np.argsort(-histograms.sum(axis=0), kind="stable")])
