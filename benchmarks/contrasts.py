@@ -68,13 +68,13 @@ def coverage(world: World, studies: int) -> None:
 
 def planning(world: World, studies: int) -> None:
     """The margin that a study of the planned size got, as a fraction of the one wanted."""
-    for scenes, margin in ((32, 0.1), (16, 0.15)):
+    for scenes, margin in ((32, 0.08), (16, 0.125)):
         ratios, places = {"from the pictures": [], "after 16 people": []}, []
         for _ in range(studies // 25):
             study, again = (Study(world, scenes, 8, 15) for _ in range(2))
             places.append(planned(study, margin))
             ratios["from the pictures"].append(study.play(study.deal(places[-1])).difference.margin)
-            runs = again.deal(200)
+            runs = again.deal(400)
             pilot = again.play(runs[:16])
             rest = runs[16 : planned(again, margin, [pilot])]
             ratios["after 16 people"].append(

@@ -124,3 +124,25 @@ def test_a_new_title_or_tag_redoes_no_cell_and_keeps_one_table(lab, monkeypatch)
     tag(lab, pictures[0], kind="tree")
     assert "tree" in [group["value"] for group in lab.results(slug)["groups"]]
     assert len(refresh._tables) == tables
+
+
+def test_a_plan_is_for_the_contrast_and_says_when_only_more_scenes_would_do(lab):
+    pictures = tagged(lab, *["face", "house"] * 4)
+    protocol = {"slug": "plan", "title": "Plan", "pictures": pictures, "contrasts": [KINDS]}
+    protocol |= {"blocks_per_participant": 8, "trials_per_block": 5}
+
+    def plan(margin, **stated):
+        return lab.post("/plans", {"protocol": protocol, "margin": margin, **stated})
+
+    # t is 2.3646 on 7 degrees of freedom, and 2.3646² × (1/P + 0.2²/8) ≤ 0.25² from P = 162.
+    stated = plan(0.25, participant_spread=1, scene_spread=0.2)
+    assert (stated["places"], stated["contrast"]["advice"]) == (162, None)
+    short = plan(0.1, participant_spread=1, scene_spread=0.2)
+    assert (short["contrast"]["reachable"], short["contrast"]["scenes_needed"]) == (False, 34)
+    assert "no number of people would give ±0.1 bit" in short["contrast"]["advice"]
+    assert short["margin"] > 0.167
+    simulated = plan(0.5)
+    assert set(simulated["contrast"]["sources"].values()) == {"assumed"}
+    assert simulated["margin"] <= 0.5
+    protocol |= {"pictures": pictures[:4], "blocks_per_participant": 4}
+    assert "these pictures only" in plan(0.1)["contrast"]["advice"]

@@ -7,6 +7,7 @@ spread of one participant's own difference, and s is that of one scene's true di
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import zip_longest
 from typing import Annotated, Literal
 
@@ -59,77 +60,99 @@ def plan_contrasts(
 ) -> ContrastPlan:
     """`results` are those of the study's own people so far, if it has any."""
     plans = [
-        _plan(Forecast(study, contrast, skill_spread), margin, stated, result)
+        _plan(_Outlook(Forecast(study, contrast, skill_spread), stated, result), margin)
         for contrast, result in zip_longest(study.protocol.contrasts, results)
     ]
     return max(plans, key=lambda plan: (not plan.reachable, plan.places))
 
 
-def _plan(
-    forecast: Forecast, margin: float, stated: Stated, result: ContrastResult | None
-) -> ContrastPlan:
-    spreads = stated.model_dump(include=set(Stated.model_fields), exclude_none=True)
-    given = {name: spread**2 for name, spread in spreads.items()}
-    measured = _measured(result) if result else {}
-    known, scenes = measured | given, forecast.scenes
-    per_scene = known["scene_spread"] if "scene_spread" in known else forecast.per_scene()
-    of_scenes = per_scene / scenes * forecast.general
-    worth = forecast.worth if forecast.general else math.inf
+class _Outlook:
+    """What is stated comes first, then what the study's own people show, then the forecast."""
 
-    def per_participant(places: int) -> float:
-        known_part = known.get("participant_spread")
-        return forecast.per_participant(places) if known_part is None else known_part
+    def __init__(self, forecast: Forecast, stated: Stated, result: ContrastResult | None) -> None:
+        self.forecast, self._stated = forecast, stated
+        self._people = result.participants if result and result.people_in_general else 0
+        self._found = result.uncertainty if result and self._people >= FEWEST_TO_MEASURE else None
+        self._scenes_met = (
+            result.scenes if self._found and result and result.pictures_in_general else 0
+        )
+        self.worth = forecast.worth if forecast.general else math.inf
 
-    def expected(places: int) -> float:
-        return _margin(per_participant(places) / places + of_scenes, min(places, worth))
+    @property
+    def sources(self) -> dict[str, Source]:
+        measured = {"participant_spread": self._found, "scene_spread": self._scenes_met}
+        return {
+            name: "stated"
+            if getattr(self._stated, name) is not None
+            else "measured"
+            if known
+            else "assumed"
+            for name, known in measured.items()
+        }
 
+    def per_participant(self, places: int) -> float:
+        if self._stated.participant_spread is not None:
+            return self._stated.participant_spread**2
+        if not (found := self._found):
+            return self.forecast.per_participant(places)
+        thinner = self.forecast.thinness(places) / self.forecast.thinness(self._people)
+        return max(found.over_participants, found.over_blocks) * self._people * thinner
+
+    @cached_property
+    def per_scene(self) -> float:
+        """A few people's noise hides it, so the forecast keeps a weight that falls as they come."""
+        if self._stated.scene_spread is not None:
+            return self._stated.scene_spread**2
+        expected, found, scenes = self.forecast.per_scene(), self._found, self._scenes_met
+        if not (found and scenes):
+            return expected
+        doubt = 2 / found.scenes_freedom * (found.over_blocks * scenes / expected) ** 2
+        measured = max(found.over_scenes - found.over_blocks, 0) * scenes
+        return (measured + doubt * expected) / (1 + doubt)
+
+    @property
+    def of_scenes(self) -> float:
+        return self.per_scene / self.forecast.scenes if self.forecast.general else 0
+
+    def margin(self, places: int) -> float:
+        variance = self.per_participant(places) / places + self.of_scenes
+        return _margin(variance, min(places, self.worth))
+
+
+def _plan(outlook: _Outlook, margin: float) -> ContrastPlan:
     def enough(places: int) -> bool:
         if reachable:
-            return expected(places) <= margin
-        return per_participant(places) / places <= of_scenes / 2
+            return outlook.margin(places) <= margin
+        return outlook.per_participant(places) / places <= outlook.of_scenes / 2
 
-    reachable, floor = expected(MOST_GROUPS) <= margin, _margin(of_scenes, worth)
+    forecast, floor = outlook.forecast, _margin(outlook.of_scenes, outlook.worth)
+    reachable = outlook.margin(MOST_GROUPS) <= margin
     places = bisect_left(range(MOST_GROUPS), True, lo=forecast.fewest, key=enough)
-    limited = floor**2 > LARGE_SHARE * margin**2
-    needed = _scenes_needed(per_scene, margin, scenes, worth) if limited else None
+    needed = _scenes_needed(outlook, margin) if floor**2 > LARGE_SHARE * margin**2 else None
     return ContrastPlan(
         contrast=forecast.contrast,
         places=places,
-        margin=expected(places),
-        scenes=scenes,
-        participant_spread=per_participant(places) ** 0.5,
-        scene_spread=per_scene**0.5,
-        sources={
-            name: "stated" if name in given else "measured" if name in measured else "assumed"
-            for name in Stated.model_fields
-        },
+        margin=outlook.margin(places),
+        scenes=forecast.scenes,
+        participant_spread=outlook.per_participant(places) ** 0.5,
+        scene_spread=outlook.per_scene**0.5,
+        sources=outlook.sources,
         reachable=reachable,
         scenes_needed=needed,
         advice=_advice(forecast, margin, floor, needed),
     )
 
 
-def _measured(result: ContrastResult) -> dict[str, float]:
-    """The two variances, as far as the study's own people show them."""
-    found = result.uncertainty
-    if not found or not result.people_in_general or result.participants < FEWEST_TO_MEASURE:
-        return {}
-    of_people = max(found.over_participants, found.over_blocks, found.over_pixels)
-    measured = {"participant_spread": of_people * result.participants}
-    if result.pictures_in_general:
-        measured["scene_spread"] = max(found.over_scenes - found.over_blocks, 0) * result.scenes
-    return measured
-
-
 def _margin(variance: float, fewest: float) -> float:
     return float(stdtrit(fewest - 1, QUANTILE) * variance**0.5)
 
 
-def _scenes_needed(per_scene: float, margin: float, scenes: int, worth: float) -> int:
+def _scenes_needed(outlook: _Outlook, margin: float) -> int:
     """So many that they leave half of the variance for the participants."""
+    scenes = outlook.forecast.scenes
 
     def enough(more: int) -> bool:
-        return _margin(2 * per_scene / more, worth * more / scenes) <= margin
+        return _margin(2 * outlook.per_scene / more, outlook.worth * more / scenes) <= margin
 
     return bisect_left(range(MOST_GROUPS), True, lo=scenes, key=enough)
 

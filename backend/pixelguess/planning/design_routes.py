@@ -24,6 +24,7 @@ router = APIRouter(tags=["studies"])
 
 class DesignFacts(BaseModel):
     cells: int
+    scenes: int = Field(description="A participant meets each once")
     trials: int = Field(description="In one run, catch trials included")
     minutes: int = Field(description="A run's expected length")
     blocks_per_picture: int = Field(description="How many times a participant meets one picture")
@@ -48,6 +49,7 @@ def check_design(
     study = lifecycle.checked(session, account, protocol, strict, row)
     return DesignFacts(
         cells=len(study.cells),
+        scenes=len(set(study.scenes.values())),
         trials=protocol.trials,
         minutes=study.minutes,
         blocks_per_picture=study.blocks_per_picture,
@@ -59,7 +61,8 @@ def get_example_tile(picture: ViewedPicture, sample: Annotated[Sample, Query()])
     """The tile that a participant could see under a condition."""
     grid = StudyPicture.of(picture)
     deleted = StudyCell.of(0, grid, sample, sample.trials).board.viewing.deleted
-    board = StudyCell.of(0, grid, sample.model_copy(update={"deleted": deleted}), trials=1).board
+    trials = sample.trials if sample.hole else 1  # every hole of a block shows from its start
+    board = StudyCell.of(0, grid, sample.model_copy(update={"deleted": deleted}), trials).board
     if not board.most_trials():
         raise Invalid(f"Deleting {sample.deleted:g} of {picture.name} deletes no pixel.")
     return Png(to_png(board.tile(board.mask(b"example"), 0).greys(), 8))

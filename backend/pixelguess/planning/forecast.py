@@ -18,8 +18,10 @@ from pixelguess.studies.groups import Group, comparison, value_of
 
 # In bits: how much the effect varies from person to person, and from scene to scene beyond what
 # simulated observers show. Nobody has measured either.
-ASSUMED_EFFECT_SPREAD = 0.1
+EFFECT_BY_PERSON, EFFECT_BY_SCENE = 0.1, 0.15
 MOST_PILOT_SCENES, PILOT_PIXELS = 16, 300
+# Trials. It fits the ridge penalty and the number of scores of the assisted estimate.
+THIN_CELL = 8
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,11 @@ class _Side:
             for pilots, cells in zip([self.pilots.values(), *others], self.group, strict=True)
         ]
 
-    def noise(self, places: int) -> float:
-        """From one participant's trials. The assisted estimate gains little in a thin cell."""
-        trials = self.study.protocol.trials_per_block
-        in_a_cell = places * trials * sum(self.blocks) / sum(map(len, self.group))
-        by_condition = np.divide(self.per_trial, self.blocks) / trials
-        return float(by_condition.mean() / len(self.group) * min(1 + 8 / in_a_cell, 2))
+    @property
+    def noise(self) -> float:
+        """From one participant's trials."""
+        by_condition = np.divide(self.per_trial, self.blocks) / self.study.protocol.trials_per_block
+        return float(by_condition.mean() / len(self.group))
 
     def overlap(self, other: "_Side") -> float:
         return sum(weight * other.weights.get(scene, 0) for scene, weight in self.weights.items())
@@ -85,16 +86,22 @@ class Forecast:
         # Until every cell has been played, a scene's difficulty does not cancel.
         everything_once = math.ceil(round(1 / min(turns[cell] for cell in compared.cells), 6))
         self.fewest = max(everything_once, FEWEST_GROUPS_TO_STOP)
+        blocks = np.mean([turns[cell] for cell in compared.cells])
+        self.trials_in_a_cell = float(blocks) * study.protocol.trials_per_block
         self.within_people = study.protocol.blocks_per_participant > 1
 
     def per_participant(self, places: int) -> float:
         blocks = np.array([sum(side.blocks) for side in self.sides])
-        met, skill, effect = blocks.clip(max=1), self.skill_spread**2, ASSUMED_EFFECT_SPREAD**2 / 2
+        met, skill, effect = blocks.clip(max=1), self.skill_spread**2, EFFECT_BY_PERSON**2 / 2
         by_person = (skill + effect) * (1 / met).sum() - 2 * skill * self.within_people
         # The interval is never narrower than the one over scenes, in which skill does not cancel.
         by_block = (skill + effect) * (1 / blocks).sum()
         spread = max(by_person, by_block) if self.general else by_person + self._by_allotment()
-        return float(spread + sum(side.noise(places) for side in self.sides))
+        return float(spread + self.thinness(places) * (self.a.noise + self.b.noise))
+
+    def thinness(self, places: int) -> float:
+        """How much noisier a trial is in a cell with few, where the assisted estimate gains less."""
+        return min(1 + THIN_CELL / (places * self.trials_in_a_cell), 2)
 
     def _by_allotment(self) -> float:
         """With few scenes, which of them a participant met in each group counts as chance."""
@@ -109,7 +116,7 @@ class Forecast:
         own_a, own_b = (_true_variance([[p] for p in side.pilots.values()]) for side in self.sides)
         shared = a.pilots.keys() & b.pilots.keys()
         of_effect = _true_variance([[a.pilots[scene], b.pilots[scene]] for scene in shared])
-        squares, effect = np.array([a.overlap(a), b.overlap(b)]), ASSUMED_EFFECT_SPREAD**2 / 2
+        squares, effect = np.array([a.overlap(a), b.overlap(b)]), EFFECT_BY_SCENE**2 / 2
         simulated = squares @ [own_a, own_b] - (own_a + own_b - of_effect) * a.overlap(b)
         return float(max(simulated, 0) + effect * squares.sum()) * self.scenes
 

@@ -152,9 +152,12 @@ def _within_cells(pools: Sequence[Pool]) -> tuple[float, float]:
     """
     change, share = map(np.concatenate, zip(*map(_replaced, pools), strict=True))
     person = np.concatenate([p.participant for p in pools])
-    meeting = (person << 32) + np.concatenate([p.scene for p in pools])
+    scene = np.concatenate([p.scene for p in pools])
+    meeting, scenes = (person << 32) + scene, len(np.unique(scene))
     by_person, by_meeting = _summed(person, change), _summed(meeting, change)
-    together = (by_person @ by_person - by_meeting @ by_meeting) * (1 - 1 / len(by_person))
+    # This factor makes it exact for a mean, where everyone meets every scene.
+    factor = (1 - 1 / len(by_person)) / (1 - 1 / scenes)
+    together = factor * (by_person @ by_person - by_meeting @ by_meeting)
     alone = np.square(_summed(meeting, change * np.sqrt(1 - share))).sum()
     return max(float(alone + together), 0), float(alone)
 
