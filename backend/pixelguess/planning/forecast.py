@@ -100,7 +100,7 @@ class Forecast:
         return float(spread + self.thinness(places) * (self.a.noise + self.b.noise))
 
     def thinness(self, places: int) -> float:
-        """How much noisier a trial is in a cell with few, where the assisted estimate gains less."""
+        """How much noisier a trial is in a cell with few, where a machine can assist less."""
         return min(1 + THIN_CELL / (places * self.trials_in_a_cell), 2)
 
     def _by_allotment(self) -> float:

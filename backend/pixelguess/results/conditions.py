@@ -83,7 +83,7 @@ def _luck(cells: Sequence[CellResult]) -> ArrayLike:
     if len(cells) == 1:
         return _estimate(cells[0].upper) - _estimate(cells[0].upper_assisted)
     slope = bits_per_log_guess(np.sum([cell.histogram for cell in cells], axis=0))
-    return slope * np.array([cell.luck for cell in cells])
+    return [float(slope) * cell.luck for cell in cells]
 
 
 def _predictors(cells: Sequence[CellResult], sharing: float) -> dict[str, Any]:
