@@ -100,15 +100,32 @@ def test_each_scene_and_each_place_gets_each_treatment_equally_often_as_people_d
         assert set(counts.values()) <= {6, 7, 8}
 
 
-def test_the_groups_of_a_planned_contrast_are_level_within_a_run_while_their_scenes_last():
+def test_the_groups_of_a_planned_contrast_get_their_shares_of_every_run():
     pictures = [{"kind": "face"}] * 3 + [{"kind": "place"}] * 9
     planned = {"contrasts": [{"by": "kind", "a": "face", "b": "place"}]}
-    for blocks, faces in {2: 1, 4: 2, 10: 3}.items():
+    for blocks, faces in {4: 1, 8: 2, 12: 3}.items():
         design = {"conditions": conditions(2), "blocks_per_participant": blocks}
         balance = Balance(study_of(pictures, **design, **planned))
         for run in (balance.next_run() for _ in range(6)):
             assert sum(cell.picture.tags["kind"] == "face" for cell in run) == faces
             assert spread((cell.condition.name for cell in run), 2) == 0
+
+
+@settings(max_examples=40)
+@given(st.lists(st.integers(1, 3), min_size=1, max_size=6), st.integers(1, 3), st.integers(1, 6))
+def test_no_cell_starves_where_scenes_have_unequal_versions(versions, count, blocks):
+    pictures = [
+        {"scene": str(scene), "version": str(version)}
+        for scene, own in enumerate(versions)
+        for version in range(own)
+    ]
+    blocks = min(blocks, len(versions))
+    study = study_of(pictures, conditions=conditions(count), blocks_per_participant=blocks)
+    balance, runs = Balance(study), 60
+    for _ in range(runs):
+        balance.next_run()
+    fair = min(runs * blocks / len(study.cells), runs / (count * max(versions)))
+    assert balance.by_cell.min() >= 0.75 * fair - 1
 
 
 @given(st.sets(st.integers(1, 8)), st.integers(1, 8), st.booleans())

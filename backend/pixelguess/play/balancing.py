@@ -1,8 +1,9 @@
 """Choosing a run's cells and their order, so that everything that is compared stays level.
 
 The *factors* are the condition, the version, and the tags of the planned contrasts. A *treatment*
-is one value of each. A run meets each scene once and each treatment equally often, and across runs
-each scene gets each treatment, and each treatment each place in the order, equally often.
+is one value of each. A run meets each scene once, and each treatment as often as the scenes offer
+it. Across runs, each scene gets each treatment, and each treatment each place in the order, equally
+often.
 """
 
 import random
@@ -16,6 +17,7 @@ from pixelguess.pictures.tags import VERSION
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 Numbers = NDArray[np.int64]
+ROUNDING = 1e-9
 
 
 class Balance:
@@ -36,6 +38,9 @@ class Balance:
         self._scenes, scene = np.unique([study.scenes[o.picture] for o in options], False, True)
         self._by_scene = np.argsort(scene, kind="stable")
         self._scene_starts = np.searchsorted(scene[self._by_scene], range(len(self._scenes) + 1))
+        self._shares = np.bincount(
+            self._treatment, 1 / np.bincount(scene)[scene] / len(self._scenes)
+        )
         self._rng = np.random.default_rng(random.getrandbits(64))
         self.by_cell = np.zeros(len(self._cells), np.int64)
         self._by_place = np.zeros((self._blocks, len(self._treatments)), np.int64)
@@ -62,19 +67,23 @@ class Balance:
         return cells
 
     def _wanted(self, visits: int, costs: Numbers) -> Numbers:
-        """A treatment for each visit. No factor's value comes twice until each has come once."""
+        """A treatment for each visit. Each factor's values get their shares, to within one."""
         total = len(self._treatments)
         least = np.full(total, costs.max())
         np.minimum.at(least, self._treatment, costs)
         mean = np.bincount(self._treatment, costs) / np.bincount(self._treatment)
         neediest = np.lexsort((self._rng.random(total), mean, least))
-        wanted = neediest.tolist() * (visits // total)
-        values, repeats = self._treatments[neediest], np.zeros(total, np.int64)
-        while len(wanted) < visits:
-            wanted.append(neediest[chosen := repeats.argmin()])
-            repeats += 2 * (values == values[chosen]).sum(axis=1)
-            repeats[chosen] += 1
-        return np.array(wanted)
+        values, shares = self._treatments[neediest], visits * self._shares[neediest]
+        whole = (shares + ROUNDING).astype(int)
+        chosen, own = np.repeat(range(total), whole).tolist(), shares - whole
+        due = np.bincount(values.ravel(), own.repeat(values.shape[1]))
+        while len(chosen) < visits:
+            owed = np.digitize(due, (ROUNDING, 1 - ROUNDING))  # nothing, a part, or a whole visit
+            urgency = 2 * owed[values].sum(axis=1) + (own > ROUNDING)
+            chosen.append(best := urgency.argmax())
+            due[values[best]] -= 1
+            own[best] -= 1
+        return neediest.take(chosen)
 
     def _on_different_scenes(
         self, wanted: Numbers, costs: Numbers, seen: Collection[int]
@@ -121,4 +130,5 @@ def _factors(study: LoadedStudy, cells: Sequence[StudyCell], with_condition: boo
         return [with_condition and cell.condition.name, tags.get(VERSION), *named]
 
     numbers: dict[Hashable, int] = {}
-    return np.array([[numbers.setdefault(v, len(numbers)) for v in values(c)] for c in cells])
+    rows = (enumerate(values(cell)) for cell in cells)
+    return np.array([[numbers.setdefault(value, len(numbers)) for value in row] for row in rows])
