@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from PIL import Image
@@ -24,8 +24,18 @@ ANSWERED = """before => {
 
 # Shortens the pauses after a trial, the marker's stay on a new one, and a live page's rest.
 HURRY = """{
-  const [wait, shorter] = [setTimeout, {350: 35, 900: 90, 700: 70, 1000: 250}];
+  const [wait, shorter] = [setTimeout, {350: 35, 900: 90, 700: 70, 1000: 250, 2600: 260}];
   window.setTimeout = (then, ms) => wait(then, shorter[ms] ?? ms);
+}"""
+
+# The corner of the pixel above and to the left of the target, and a pixel's side, in CSS pixels.
+CORNER = """({x, y, size, side}) => {
+  const closeup = document.querySelector("#closeup");
+  const box = (closeup ?? document.querySelector("#picture")).getBoundingClientRect();
+  const pixel = Number((closeup ?? document.querySelector("#board")).dataset.pixel);
+  const [across, down] = closeup ? [-side / 2, -side / 2] : [x - size / 2, y - size / 2];
+  const [left, top] = [box.x + box.width / 2, box.y + box.height / 2];
+  return [left + (across - 1) * pixel, top + (down - 1) * pixel, pixel];
 }"""
 
 
@@ -151,10 +161,7 @@ class Player:
 
     def surroundings(self, trial):
         """The target and one pixel all round it, as they are on the screen."""
-        box = self.page.locator("#picture").bounding_box()
-        side = float(self.page.get_attribute("#board", "data-pixel"))
-        left = box["x"] + box["width"] / 2 + (trial.x - 1 - trial.size / 2) * side
-        top = box["y"] + box["height"] / 2 + (trial.y - 1 - trial.size / 2) * side
+        left, top, side = self.page.evaluate(CORNER, asdict(trial))
         span = (trial.side + 2) * side
         return self.look(clip={"x": left, "y": top, "width": span, "height": span})
 

@@ -1,29 +1,32 @@
 """What is on the screen, set against what the server sent."""
 
 import base64
+import math
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 
 from tests.browser.player import decode, greys
+
+BOX = """selector => {
+  const {x, y, width, height} = document.querySelector(selector).getBoundingClientRect();
+  return [x, y, width, height];
+}"""
 
 
 def unpack(text):
     return np.frombuffer(base64.b64decode(text), np.uint8).astype(int)
 
 
-class Screen:
-    """A screenshot in device pixels, and the tile that the server sent."""
+class Views:
+    """The tile that the server sent, and whether a screenshot in device pixels shows it.
 
-    def __init__(self, player, study):
-        self.player, self.page = player, player.page
-        self.devtools = self.page.context.new_cdp_session(self.page)
-        with self.page.expect_response("**/participants") as reply:
-            player.join(study.url)
-        self.take(reply.value.json()["next"]["tile"])
+    A browser's driver adds `evaluate`, `capture`, `ratio` and `present_trial`.
+    """
 
     def take(self, tile):
         """`choices` holds the target's screen greys under each level."""
-        self.trial, self.greys = self.player.trial(), greys(tile["bits"])
+        self.trial, self.greys = self.present_trial(), greys(tile["bits"])
         self.tile = unpack(tile["levels"]).reshape(tile["size"], -1)
         if patches := tile.get("candidates"):
             self.choices = unpack(patches["greys"]).reshape(-1, patches["side"], patches["side"])
@@ -31,10 +34,77 @@ class Screen:
             self.tile, self.choices = self.greys[self.tile], self.greys.reshape(-1, 1, 1)
 
     def cut(self, selector, capture=None):
-        ratio = self.page.evaluate("devicePixelRatio")
-        box = self.page.locator(selector).bounding_box()
-        x, y, width, height = (int(box[k] * ratio + 0.5) for k in ("x", "y", "width", "height"))
+        ratio, box = self.ratio(), self.evaluate(BOX, selector)
+        x, y, width, height = (int(length * ratio + 0.5) for length in box)
         return (self.capture() if capture is None else capture)[y : y + height, x : x + width]
+
+    def expected(self, scale, level):
+        tile, (x, y, side) = self.tile.copy(), (self.trial.x, self.trial.y, self.trial.side)
+        tile[y : y + side, x : x + side] = self.choices[level]
+        return tile.astype(np.int16).repeat(scale, 0).repeat(scale, 1)[..., None].repeat(3, 2)
+
+    def check_views(self, level, capture=None):
+        """Every picture pixel is an equal square in its exact grey. Gives the two scales."""
+        capture = self.capture() if capture is None else capture
+        picture, ratio = self.cut("#picture", capture), self.ratio()
+        scale = len(picture) // len(self.tile)
+        pixel = self.evaluate("() => document.querySelector('#closeup')?.dataset.pixel", None)
+        if not pixel:
+            np.testing.assert_array_equal(picture, self.expected(scale, level))
+            return scale, None
+        assert_exact_but_for_marks(picture, self.expected(scale, level), ratio)
+        closeup, zoom = self.cut("#closeup", capture), round(float(pixel) * ratio)
+        assert_exact_but_for_marks(closeup, self.enlarged(zoom, level, closeup.shape), ratio)
+        top, left = ((length - (self.trial.side + 2) * zoom) // 2 for length in closeup.shape[:2])
+        assert not np.ptp(closeup[top:-top, left:-left], axis=2).any(), "a mark is on a neighbour"
+        return scale, zoom
+
+    def enlarged(self, zoom, level, shape):
+        """What a close-up centred on the target shows, with −1 past the picture's edge."""
+        tile, trial = np.pad(self.expected(1, level)[..., 0], 1, constant_values=-1), self.trial
+        rows, columns = (
+            (at + 1 + (np.arange(length) - (length - trial.side * zoom) // 2) // zoom)
+            for at, length in zip((trial.y, trial.x), shape, strict=False)
+        )
+        return tile.take(rows, 0, mode="clip").take(columns, 1, mode="clip")[..., None]
+
+    def check(self, level):
+        """Both views are exact, and the palette has each grey."""
+        capture = self.capture()
+        palette = self.cut("#palette", capture)
+        middles = (np.arange(len(self.greys)) + 0.5) * palette.shape[1] / len(self.greys)
+        swatches = palette[len(palette) // 2, middles.astype(int)]
+        # On narrow swatches, the frame of the chosen one lies over its neighbours too.
+        clear = abs(middles - middles[level]) > 8 * self.ratio()
+        np.testing.assert_array_equal(swatches[clear], self.greys[clear, None].repeat(3, 1))
+        return self.check_views(level, capture)
+
+
+def assert_exact_but_for_marks(seen, expected, ratio):
+    """A mark is a thin coloured line, with a shadow of up to 2 CSS pixels on either side."""
+    lines = np.ptp(seen, axis=2) > 30
+    marked = maximum_filter(lines, 2 * math.ceil(2 * ratio) + 1)
+    assert 0 < marked.mean() < 0.15
+    wrong = ((seen != expected) & (expected >= 0)).any(axis=2) & ~marked
+    assert not wrong.any(), f"{wrong.sum()} device pixels differ, from {np.argwhere(wrong)[0]}"
+
+
+class Screen(Views):
+    """Joins a study in Chromium."""
+
+    def __init__(self, player, study):
+        self.player, self.page = player, player.page
+        self.evaluate = self.page.evaluate
+        self.devtools = self.page.context.new_cdp_session(self.page)
+        with self.page.expect_response("**/participants") as reply:
+            player.join(study.url)
+        self.take(reply.value.json()["next"]["tile"])
+
+    def present_trial(self):
+        return self.player.trial()
+
+    def ratio(self):
+        return self.page.evaluate("devicePixelRatio")
 
     def capture(self):
         return self.player.look()
@@ -43,22 +113,6 @@ class Screen:
         self.page.mouse.move(0, 0)
         self.player.point(level)
         self.player.settle()
-
-    def expected(self, scale, level):
-        tile, (x, y, side) = self.tile.copy(), (self.trial.x, self.trial.y, self.trial.side)
-        tile[y : y + side, x : x + side] = self.choices[level]
-        return tile.astype(np.int16).repeat(scale, 0).repeat(scale, 1)[..., None].repeat(3, 2)
-
-    def check(self, level):
-        """Every picture pixel is an equal square in its exact grey, and the palette has each."""
-        capture = self.capture()
-        picture, palette = self.cut("#picture", capture), self.cut("#palette", capture)
-        scale = len(picture) // len(self.tile)
-        np.testing.assert_array_equal(picture, self.expected(scale, level))
-        middles = (np.arange(len(self.greys)) + 0.5) * palette.shape[1] / len(self.greys)
-        swatches = palette[len(palette) // 2, middles.astype(int)]
-        np.testing.assert_array_equal(swatches, self.greys[:, None].repeat(3, 1))
-        return scale
 
 
 class WindowScreen(Screen):

@@ -37,10 +37,11 @@ def test_pixels_are_exact_on_a_screen_of_any_ratio(launch, study, ratio):
         screen = WindowScreen(Player(browser.new_page(no_viewport=True)), study)
         assert screen.page.evaluate("devicePixelRatio") == pytest.approx(ratio)
         screen.preview(5)
-        scale = screen.check(5)
+        scales = screen.check(5)
         screen.player.guess(study.misses(screen.trial)[0])
     [guess] = study.guesses()
-    assert (guess.scale, guess.pixel_ratio) == (scale, pytest.approx(ratio))
+    assert (guess.scale, guess.closeup_scale) == scales
+    assert guess.pixel_ratio == pytest.approx(ratio)
 
 
 def test_pixels_stay_exact_when_the_zoom_changes_mid_trial(new_page, study):
@@ -54,7 +55,8 @@ def test_pixels_stay_exact_when_the_zoom_changes_mid_trial(new_page, study):
         screen.devtools.send("Emulation.setDeviceMetricsOverride", metrics)
         resized = "width => document.querySelector('#canvas').style.width === `${width}px`"
         screen.page.wait_for_function(resized, arg=width)
-        assert screen.check(15) >= 2 * ratio
+        scale, zoom = screen.check(15)
+        assert zoom >= max(2 * scale, 8 * ratio)
 
 
 @pytest.mark.parametrize(("size", "bits"), [(32, 1), (256, 6)])
@@ -68,14 +70,13 @@ def test_other_sizes_and_depths_are_exact(player, open_study, size, bits):
     "device",
     [
         {"viewport": {"width": 910, "height": 400}, "device_scale_factor": 1.5},
-        PHONE,
-        PHONE | {"viewport": {"width": 375, "height": 553}, "device_scale_factor": 2},
-        PHONE | {"viewport": {"width": 750, "height": 342}},
+        PHONE | {"viewport": {"width": 320, "height": 560}, "device_scale_factor": 2},
+        PHONE | {"viewport": {"width": 802, "height": 293}, "device_scale_factor": 3},
     ],
-    ids=["1366x768 at 150%", "phone", "small phone", "phone on its side"],
+    ids=["1366x768 at 150%", "small phone", "phone on its side"],
 )
-def test_everything_fits_a_small_screen(new_page, study, device):
-    screen = Screen(Player(new_page(**device)), study)
+def test_one_view_fits_a_small_screen(new_page, open_study, device):
+    screen = Screen(Player(new_page(**device)), open_study(closeup=False))
     width, height = device["viewport"].values()
     parts = ["#picture", "#palette", "#hint", "#board .withdraw"]
     for part in parts + ["#confirm"] * ("has_touch" in device):
@@ -84,12 +85,12 @@ def test_everything_fits_a_small_screen(new_page, study, device):
         assert 0 <= box["y"] <= box["y"] + box["height"] <= height, part
     assert screen.page.evaluate("document.documentElement.scrollHeight") <= height
     screen.preview(9)
-    screen.check(9)
+    assert screen.check(9)[1] is None
 
 
 def test_a_window_that_shrinks_mid_trial_takes_no_guess_until_it_grows(page, player, study):
     trial = player.join(study.url).trial()
-    page.set_viewport_size({"width": 400, "height": 300})
+    page.set_viewport_size({"width": 400, "height": 250})
     player.sees("cramped")
     page.keyboard.press("End")
     page.keyboard.press("Enter")
@@ -131,8 +132,8 @@ def test_the_canvas_is_never_read(page, player, open_study):
     assert player.screen() == "finished"
 
 
-def test_the_marker_is_plain_to_see_and_leaves_the_neighbours_clear(player, study):
-    screen = Screen(player, study)
+def test_a_single_views_marker_is_plain_to_see_and_leaves_the_neighbours_clear(player, open_study):
+    screen = Screen(player, open_study(closeup=False))
     picture = screen.cut("#picture")
     scale, x, y = len(picture) // 128, screen.trial.x, screen.trial.y
     near = np.s_[(y - 1) * scale : (y + 2) * scale, (x - 1) * scale : (x + 2) * scale]
@@ -178,3 +179,4 @@ def test_card_sizing_sets_the_size_of_a_pixel(page, player, open_study):
     assert page.locator("#picture").bounding_box()["width"] == 3 * 128
     [guess] = study.guesses()
     assert (guess.scale, guess.pixel_mm) == (3, pytest.approx(0.6, rel=0.001))
+    assert guess.closeup_scale >= 12

@@ -31,7 +31,6 @@ def numbers_in(element):
 
 def assert_exact_near_the_target(screen, level):
     """Only a small reminder lies on the picture, and it leaves the target's neighbours alone."""
-    screen.preview(level)
     picture, trial = screen.cut("#picture"), screen.trial
     scale = len(picture) // trial.size
     rows, columns = np.nonzero((picture != screen.expected(scale, level)).any(axis=2))
@@ -41,17 +40,25 @@ def assert_exact_near_the_target(screen, level):
 
 
 @pytest.mark.parametrize(
-    "condition",
-    [{"game": "uncovering"}, {"basis": "haar", "band": "v2"}, {"basis": "dct", "band": "0,1"}],
-    ids=["uncovering", "haar", "dct"],
+    ("condition", "closeup"),
+    [
+        ({"game": "uncovering"}, False),
+        ({"game": "uncovering"}, True),
+        ({"basis": "haar", "band": "v2"}, False),
+        ({"basis": "dct", "band": "0,1"}, True),
+    ],
+    ids=["uncovering", "uncovering with a close-up", "haar", "dct with a close-up"],
 )
-def test_a_board_is_shown_exactly_and_played_by_every_input(new_page, open_study, condition):
-    study = open_study(bits=2, conditions=[condition], trials_per_block=3)
+def test_a_board_is_shown_exactly_and_played_by_every_input(
+    new_page, open_study, condition, closeup
+):
+    study = open_study(bits=2, conditions=[condition], trials_per_block=3, closeup=closeup)
     player = Player(new_page(has_touch=True))
     screen, played = Screen(player, study), []
     audit(player.page)
     for by, recorded in INPUTS.items():
-        assert_exact_near_the_target(screen, 1)
+        screen.preview(1)
+        screen.check_views(1) if closeup else assert_exact_near_the_target(screen, 1)
         for level in range(4):
             _, verdict = exchange(player, player.guess, level, by)
             played.append((level, recorded))
@@ -73,7 +80,7 @@ def test_the_covers_own_grey_still_shows_as_a_pixel(player, open_study):
 
 
 def test_a_patch_is_surrounded_and_its_palette_shows_the_pattern(player, open_study):
-    screen = Screen(player, open_study(conditions=[{"basis": "dct", "band": "1,1"}]))
+    screen = Screen(player, open_study(conditions=[{"basis": "dct", "band": "1,1"}], closeup=False))
     picture, (x, y) = screen.cut("#picture"), (screen.trial.x, screen.trial.y)
     scale = len(picture) // 128
     coloured = np.ptp(picture, axis=2) > 60
@@ -110,7 +117,7 @@ def test_a_bet_is_placed_by_every_input(new_page, open_study, more):
 
 def test_a_bet_shows_its_stakes_and_terms_and_then_the_truth(page, player, open_study):
     page.clock.install()
-    study = open_study(conditions=[{"game": "betting"}])
+    study = open_study(conditions=[{"game": "betting"}], closeup=False)
     screen = Screen(player, study)
     truth, best = study.truth(screen.trial), (study.truth(screen.trial) + 8) % 16
     player.settle()
@@ -130,8 +137,8 @@ def test_a_bet_shows_its_stakes_and_terms_and_then_the_truth(page, player, open_
     worth = np.log2(16 * stakes / 4096)
     promised = [worth[best], worth[abs(best - 1)], worth.min()]
     assert terms == pytest.approx(promised, abs=0.05)
-    field = palette[22:-34, 16::32, 0]
-    assert (field > 150).mean(axis=0) == pytest.approx(stakes / 4096, abs=0.03)
+    field = palette[22:-34, 80::32, 0]  # clear of the labels
+    assert (field > 165).mean(axis=0) == pytest.approx(stakes[2:] / 4096, abs=0.03)
     expect(page.locator("#readout")).to_have_text(f"Off by 8: −{-worth[truth]:.1f} points")
     middle = screen.trial.y * scale + scale // 2, screen.trial.x * scale + scale // 2, 0
     assert screen.cut("#picture")[middle] == screen.greys[truth]
@@ -163,11 +170,11 @@ def test_a_catch_trial_has_the_classic_board_and_its_blocks_move(page, player, o
 
 
 def plain_answer(player):
-    """A practice or catch trial's truth, from the row above its target."""
+    """A practice or catch trial's truth, from the pixels beside its target."""
     trial = player.trial()
     near = player.surroundings(trial)[..., 0]
-    left, right = near[2, 2], near[2, -3]
-    return left // 17 if trial.side == 1 else (left - right + 120) // 16
+    # Left of a DCT patch is the end of the next one, where the pattern is −1.
+    return near[2, 2] // 17 if trial.side == 1 else round((218 - near[2, 2]) / 12)
 
 
 def practise(player, move, by="click"):
@@ -222,7 +229,6 @@ def test_a_game_is_taught_though_its_block_opens_with_catch_trials(player, open_
 def test_a_mixed_study_teaches_each_game_once_and_keeps_one_scale(page, player, open_study):
     games = [{"name": "bets", "game": "betting"}, {"name": "guesses", "deleted": 0.1}]
     study = open_study(onboarding=True, conditions=games, nested=True, blocks_per_participant=2)
-    page.set_viewport_size({"width": 1280, "height": 700})  # 4 to a pixel, were there no bets
     player.join(study.url).pass_display_check()
     assert_taught(player, "only the blinking pixel", "few guesses")
     practise(player, Player.guess)
@@ -238,6 +244,5 @@ def test_a_mixed_study_teaches_each_game_once_and_keeps_one_scale(page, player, 
     page.reload()
     player.bet(4)
     player.sees("finished")
-    assert [(guess.trial, guess.scale) for guess in study.guesses()] == [
-        (n, 3) for n in range(1, 5)
-    ]
+    assert [guess.trial for guess in study.guesses()] == [1, 2, 3, 4]
+    assert len({(guess.scale, guess.closeup_scale) for guess in study.guesses()}) == 1

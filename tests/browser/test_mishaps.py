@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from pixelguess.studies.texts import DEFAULTS
 from tests.browser.player import Player
 
 GUESSES = "**/play/guesses"
@@ -158,8 +159,8 @@ def test_a_reload_keeps_the_pixel_the_noise_and_the_marks(page, player, study, s
     assert page.context.cookies() == []
 
 
-@pytest.mark.parametrize("same_guess", [False, True])
-def test_a_stale_tab_is_brought_up_to_date(page, player, open_study, same_guess):
+@pytest.mark.parametrize("act", ["another guess", "the same guess", "coming back"])
+def test_a_stale_tab_is_brought_up_to_date_and_says_so(page, player, open_study, act):
     study = open_study(trials_per_block=4)
     first = player.join(study.url).trial()
     stale = Player(page.context.new_page())
@@ -170,7 +171,12 @@ def test_a_stale_tab_is_brought_up_to_date(page, player, open_study, same_guess)
     player.guess(study.truth(player.trial()))
     player.guess(study.misses(player.trial())[0])
     stored = study.guesses()
-    stale.guess(study.truth(first) if same_guess else study.misses(first)[0])
+    if act == "coming back":
+        stale.page.evaluate("dispatchEvent(new Event('focus'))")
+    else:
+        stale.guess(study.truth(first) if act == "the same guess" else study.misses(first)[0])
+    expect(stale.page.locator("#hint")).to_have_text(DEFAULTS["live_elsewhere"])
+    expect(stale.page.locator("#verdict")).to_be_empty()
     assert stale.trial() == player.trial()
     assert study.guesses() == stored
     assert stale.guess(study.truth(stale.trial()))

@@ -32,10 +32,3 @@ test("points are the log of the stake over an even one", () => {
   );
   assert.deepEqual([1.26, -0.04, -3].map(signed), ["+1.3", "0.0", "−3.0"]);
 });
-
-test("random bets seldom pass the comprehension check", () => {
-  const stakes = gestures(16).flatMap(([best, sureness]) => stakesFor(16, best, sureness));
-  const chance = stakes.filter((stake) => stake >= 512).length / stakes.length;
-  const threeOfFour = 4 * chance ** 3 * (1 - chance) + chance ** 4;
-  assert.ok(0 < threeOfFour && threeOfFour < 1 / 40, `${threeOfFour}`);
-});

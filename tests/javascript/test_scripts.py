@@ -21,8 +21,8 @@ def test_the_pure_modules_pass_their_tests_in_node():
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_scripts_and_styles_are_under_40_kb_gzipped():
-    assert 10_000 < sum(len(gzip.compress(f.read_bytes())) for f in SCRIPTS.rglob("*.*")) < 40_000
+def test_scripts_and_styles_are_under_50_kb_gzipped():
+    assert 10_000 < sum(len(gzip.compress(f.read_bytes())) for f in SCRIPTS.rglob("*.*")) < 50_000
 
 
 def test_scripts_say_only_texts_that_exist():

@@ -4,6 +4,7 @@ import { readTile } from "../../frontend/static/task/games.js";
 import {
   advance,
   begin,
+  caughtUp,
   commit,
   greyOf,
   guessOf,
@@ -109,4 +110,15 @@ test("greys are the whole numbers nearest to equal steps from 0 to 255", () => {
       assert.ok(Number.isInteger(grey) && Math.abs(grey - (255 * level) / (2 ** bits - 1)) < 0.5);
     }
   }
+});
+
+test("a guess that another window overtook is neither wrong nor right, and the turn says why", () => {
+  const next = { ...playing(4, [2]), tile: blank(4, 4) };
+  const turn = judge(sent(5), { correct: false, overtaken: true, next });
+  assert.deepEqual([turn.phase, turn.trial, caughtUp(turn)], ["aiming", next.trial, true]);
+  // The same guess as the other window's gets its own verdict, and then the jump.
+  assert.ok(!caughtUp(solved(next)) && caughtUp(advance(solved(next))));
+  assert.ok(caughtUp(judge(sent(5), { correct: false, next })));
+  assert.ok(!caughtUp(judge(sent(5), { correct: false, next: playing(1, [5]) })));
+  assert.ok(!caughtUp(advance(solved(playing(2)))));
 });

@@ -15,7 +15,7 @@ def test_sizes_come_from_what_was_recorded(lab):
     guest.guess(3)
     text = methods(lab, slug)
     assert "a close-up centred on the target" in text
-    assert "marked by a ring round it and by arrowheads" in text
+    assert "the target lay inside a ring" in text
     assert "to size the whole picture’s pixels to about 0.8 mm" in text
     assert (
         "a median of 4 CSS pixels (range 2 to 4), or 0.8 mm, in the whole picture, and a median "

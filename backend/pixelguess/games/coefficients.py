@@ -30,8 +30,8 @@ class Coefficients(Board):
 
     chosen_by = (("basis", "haar"), ("basis", "dct"))
     refuses = dict.fromkeys(
-        ("uncover", "window", "annulus"),
-        "uncovering, windows and the annulus are for the pixel basis only",
+        ("uncover", "window", "annulus", "hole", "targets"),
+        "uncovering, windows, the annulus, holes and regions are for the pixel basis only",
     )
     template = StudyTemplate(
         "bases",

@@ -64,6 +64,8 @@ def sentences(design: Protocol, simulated: bool, sizes: Sizes) -> Sentences:
     yield "Participants saw the levels as equally spaced greys in a web browser, on their own,"
     yield "uncalibrated sRGB displays; luminance and viewing distance were not controlled."
     yield from _two_views(design) if design.closeup else _one_view(design)
+    if any(condition.hole for condition in design.conditions):
+        yield "Amber brackets marked the corners of the target’s hole."
     if design.pixel_mm:
         whose = "the whole picture’s " * design.closeup
         yield f"They matched a bank card on screen to size {whose}pixels to about"
@@ -81,11 +83,12 @@ def _marker(design: Protocol) -> str:
 def _two_views(design: Protocol) -> Sentences:
     yield "They saw the whole picture and, next to it, a close-up centred on the target, which"
     yield "enlarged the same pixels without interpolation. Each choice was previewed in both."
-    yield f"In both, the target was marked by {_marker(design)} round it and by arrowheads outside"
-    yield "the view, all in amber, and it blinked whenever no choice was being previewed."
-    yield "In the close-up, the mark turned red after a wrong guess and green at the trial’s end."
-    if any(condition.hole for condition in design.conditions):
-        yield "Brackets there marked the corners of the hole."
+    yield f"In both, the target lay inside {_marker(design)}, and blinked whenever no choice was"
+    yield "being previewed. Arrowheads outside the whole picture, and ticks on the close-up’s mark,"
+    yield "gave its row and column. The marks were amber; the close-up’s turned red for a wrong"
+    yield "guess, and both turned green at the end of a trial."
+    if any(condition.board == "uncovering" for condition in design.conditions):
+        yield f"In uncovering, the close-up also had {_REMINDERS['uncovering']} during a preview."
 
 
 def _one_view(design: Protocol) -> Sentences:

@@ -5,7 +5,7 @@
 import { api } from "./api.js";
 import { checkComprehension, teachIfNew } from "./lessons.js";
 import { checkDisplay } from "./onboarding.js";
-import { ask, config, find, say, show, wording, write } from "./page.js";
+import { ask, config, explain, find, say, show, wording, write } from "./page.js";
 import { runner } from "./runner.js";
 import { begin } from "./turn.js";
 
@@ -26,7 +26,9 @@ async function prepare(state) {
   }
   if (state.state === "finished") return state;
   const { tile } = begin(state);
-  if ((await teachIfNew(runner, tile.blockGame ?? tile)) || checked) await ask("ready");
+  const game = tile.blockGame ?? tile;
+  explain(game);
+  if ((await teachIfNew(runner, game)) || checked) await ask("ready");
   return state;
 }
 
@@ -36,7 +38,7 @@ export async function playBlocks(first, resumed) {
   while (state.state === "playing") {
     const next = await runner.play({
       start: state,
-      size: config.size,
+      latest: () => api.state(),
       referee: (guess, { elapsed_ms, display }) => {
         const facts = { elapsed_ms, display: { ...display, resumed } };
         resumed = false;
@@ -48,7 +50,7 @@ export async function playBlocks(first, resumed) {
         hint: wording(tile)(`hint_${input}`),
       }),
     });
-    if (next.state === "playing") await rest(next);
+    if (next.state === "playing" && !next.elsewhere) await rest(next);
     state = await prepare(next);
   }
   return state;

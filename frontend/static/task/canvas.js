@@ -1,6 +1,6 @@
 /** The colours and strokes that boards and moves draw with. Lengths are in device pixels. */
 
-/** @import {Box} from "./layout.js" */
+/** @import {Box} from "./arrangements.js" */
 /** @typedef {CanvasRenderingContext2D} Context */
 
 export const AMBER = "#ffc53d";
@@ -38,7 +38,11 @@ export function fill(context, { left, top, width, height }, colour) {
   context.fillRect(left, top, width, height);
 }
 
-/** Stretch a square of greys over a box. @type {(context: Context, box: Box, greys: Uint8Array) => void} */
+/**
+ * Stretch a square of greys over a box.
+ *
+ * @type {(context: Context, box: Box, greys: Uint8Array) => void}
+ */
 export function fillPatch(context, box, greys) {
   const side = Math.sqrt(greys.length);
   const height = box.height / side;
@@ -61,4 +65,19 @@ export function outline(context, path, colour, width) {
   context.strokeStyle = colour;
   context.lineWidth = width;
   context.stroke(path);
+}
+
+/**
+ * The four corners of a square, each with two arms.
+ *
+ * @type {(box: Box, reach: number, arm: number) => Path2D}
+ */
+export function cornersRound(box, reach, arm) {
+  const { x, y } = centreOf(box);
+  const corners = [-1, 1].flatMap((right) =>
+    [-1, 1].map(
+      (down) => `M${x + right * (reach - arm)} ${y + down * reach}h${right * arm}v${-down * arm}`,
+    ),
+  );
+  return new Path2D(corners.join(""));
 }

@@ -1,27 +1,32 @@
 /** Waiting and timing. */
 
+import { reading } from "./page.js";
+
 /** @type {(ms: number) => Promise<void>} */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** Start timing an attempt. The function returned stops the watch and reads it. */
-export function stopwatch() {
-  const started = performance.now();
-  const running = new AbortController();
-  let [since, away, awayMs] = [started, false, 0];
+/**
+ * Time an attempt, leaving out any time with the instructions open. The function returned reads
+ * the watch.
+ *
+ * @param {AbortSignal} signal
+ */
+export function stopwatch(signal) {
+  let [since, running, away, elapsedMs, awayMs] = [0, false, false, 0, 0];
 
   function tally() {
     const now = performance.now();
-    if (away) awayMs += now - since;
-    [since, away] = [now, document.hidden || !document.hasFocus()];
+    if (running) elapsedMs += now - since;
+    if (running && away) awayMs += now - since;
+    [since, running, away] = [now, !reading(), document.hidden || !document.hasFocus()];
   }
 
-  for (const type of ["blur", "focus", "visibilitychange"]) {
-    addEventListener(type, tally, { signal: running.signal });
+  for (const type of ["blur", "focus", "visibilitychange", "reading"]) {
+    addEventListener(type, tally, { signal });
   }
   tally();
   return () => {
-    running.abort();
     tally();
-    return { elapsedMs: Math.round(since - started), awayMs: Math.round(awayMs) };
+    return { elapsedMs: Math.round(elapsedMs), awayMs: Math.round(awayMs) };
   };
 }

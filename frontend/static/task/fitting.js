@@ -1,11 +1,11 @@
 /** Whether the task fits the screen, and at what size. */
 
 import { ownExit } from "./exits.js";
-import { onReshape, scaleFor } from "./layout.js";
 import { recall, remember } from "./memory.js";
 import { measureCard } from "./onboarding.js";
 import { ask, config, find } from "./page.js";
 import { runner } from "./runner.js";
+import { layoutNow, onReshape } from "./screen.js";
 
 export async function calibrate() {
   if (!config.pixel_mm) return;
@@ -14,7 +14,7 @@ export async function calibrate() {
 }
 
 export async function checkDevice() {
-  const fits = () => scaleFor(config.size, runner.view.pixelsPerMm);
+  const fits = () => layoutNow(runner.view.pixelsPerMm);
   const enlarged = new Promise((resolve) => {
     onReshape(() => document.body.dataset.showing === "device" && fits() && resolve(""));
   });

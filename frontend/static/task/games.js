@@ -5,7 +5,7 @@
 
 /** @import {Turn, Guess, Tile, Verdict} from "./turn.js" */
 /** @import {Spot} from "./input.js" */
-/** @import {Box} from "./layout.js" */
+/** @import {Box} from "./arrangements.js" */
 /** @import {Context} from "./canvas.js" */
 
 import { coefficients } from "./boards/coefficients.js";
@@ -17,6 +17,7 @@ import { guess } from "./moves/guess.js";
 /**
  * @typedef {{board: string, move: string}} Names
  * @typedef {{board: Board, move: Move}} Game
+ * @typedef {Game & {looks: Look[]}} StudyGame With its conditions' looks, the easiest first.
  * @typedef {[key: string, values?: Record<string, string | number>]} Phrase
  *
  * @typedef {object} Picture
@@ -24,20 +25,33 @@ import { guess } from "./moves/guess.js";
  * @property {Uint8Array} greys Screen greys, row by row.
  * @property {number} side The target is a square of this many pixels each way.
  * @property {Uint8Array[]} choices The target's screen greys under each level.
+ * @property {number} [hole] Pixels this near the target are covered.
+ * @property {boolean} [covered] Whether the target's neighbours are hidden, in any way.
  *
- * @typedef {{picture: Picture, x: number, y: number, truth: number}} Puzzle
- * @typedef {{picture: Box, target: Box, scale: number, ratio: number}} Place
+ * @typedef {object} Look What a condition hides.
+ * @property {number} deleted
+ * @property {"noise" | "black"} fill
+ * @property {boolean} annulus
+ * @property {number} [window]
+ * @property {number} [hole]
+ * @property {number[]} [pattern] A coefficient's, from −1 to 1, row by row.
+ *
+ * @typedef {{size: number, bits: number, look: Look, truth: number, random: () => number}} Order
+ * @typedef {{picture: Picture, x: number, y: number}} Puzzle
+ * @typedef {{frame: Box, picture: Box, target: Box, scale: number, ratio: number}} Place The
+ *   frame is the part of the picture that is in view.
+ * @typedef {{guesses: number, points: number}} PassMark For one trial of practice.
  */
 
 /**
  * @typedef {object} Board
  * @property {string} name
  * @property {(sent: any) => Picture} read Decodes a tile from the server.
- * @property {(size: number, count: number) => Puzzle[]} puzzles Practice, with plain answers.
- * @property {(place: Place) => {path: Path2D, reach: number}} marker What surrounds the target,
- *   and how far that is from its centre.
+ * @property {(order: Order) => Puzzle} puzzle Practice, with a plain answer.
+ * @property {(place: Place, tile: Tile) => {path: Path2D, reach: number}} marker What surrounds
+ *   the target, and how far that is from its centre.
  * @property {(context: Context, place: Place, turn: Turn) => void} [paintReminder] What stays near
- *   the target while a preview has put the marker away.
+ *   the target during a preview.
  * @property {(context: Context, box: Box, tile: Tile, level: number) => void} paintSwatch
  */
 
@@ -53,8 +67,8 @@ import { guess } from "./moves/guess.js";
  *   first two are for screen readers, and the readout is written on the palette.
  * @property {(context: Context, box: Box, ratio: number, turn: Turn) => void} paintPalette
  * @property {(guess: Guess, truth: number) => Omit<Verdict, "next">} judge For practice.
- * @property {(guess: Guess, truth: number) => boolean} passes Of a practice trial's last answer.
- * @property {Record<string, number>} passMark What `passes` asks for, to fill in the rule's text.
+ * @property {(guess: Guess, truth: number, mark: PassMark) => boolean} passes Of a practice
+ *   trial's last answer.
  */
 
 /** Simplest first. */
@@ -72,11 +86,11 @@ export function gameOf(names) {
 /** @type {(game: Game) => string} */
 export const nameOf = ({ board, move }) => `${board.name} ${move.name}`;
 
-/** @type {(games: Names[]) => Game[]} */
+/** @type {(games: (Names & {looks: Look[]})[]) => StudyGame[]} */
 export function simplestFirst(games) {
   const rank = (/** @type {Game} */ { board, move }) =>
     MOVES.indexOf(move) * BOARDS.length + BOARDS.indexOf(board);
-  return games.map(gameOf).sort((a, b) => rank(a) - rank(b));
+  return games.map((game) => ({ ...game, ...gameOf(game) })).sort((a, b) => rank(a) - rank(b));
 }
 
 /** @type {(sent: Names & {block_board?: string}) => Tile} */

@@ -1,110 +1,191 @@
-/** How large the picture can be, and where it and the palette lie, in whole device pixels. */
+/** How large the two views can be, and where everything lies. Nothing here knows of a page. */
 
-import { config, find, games } from "./page.js";
+/** @import {Arrangement, Box, Group, Size} from "./arrangements.js" */
+
+import { alone, beside, centred, flanked, sideways, split, upright } from "./arrangements.js";
 
 /**
- * @typedef {{left: number, top: number, width: number, height: number}} Box
+ * @typedef {object} Window
+ * @property {number} width CSS pixels.
+ * @property {number} height
+ * @property {number} ratio Device pixels to a CSS pixel.
+ * @property {number} density The same before a phone shrank the page to show the "desktop site".
+ *
+ * @typedef {object} Needs Of the whole study, so that all its trials are seen at one size.
+ * @property {number} size The largest picture.
+ * @property {boolean} closeup
+ * @property {number} hole The largest radius.
+ * @property {number} patch The largest target's side.
+ * @property {number} choices
+ * @property {number} headroom The most CSS pixels that a palette needs beyond the usual height.
+ * @property {number} [scale] Set by card sizing.
+ *
  * @typedef {object} Layout
- * @property {number} ratio Device pixels per CSS pixel.
- * @property {number} scale Device pixels per picture pixel.
- * @property {Box} picture
- * @property {Box} palette
+ * @property {number} ratio
+ * @property {number} scale Device pixels to a picture pixel, in the whole picture.
+ * @property {number} zoom The same in the close-up, or 0.
+ * @property {Arrangement} arrangement
+ * @property {Record<string, Box>} boxes In whole device pixels.
+ *
+ * @typedef {{arrangement: Arrangement, scale: number, lift: number}} Choice
  */
 
-/** Limits on the side of a picture pixel, in CSS pixels. */
-const SMALLEST_PIXEL = 2;
-const LARGEST_PIXEL = 10;
-
-const board = find("#board");
-/** Room is left for the tallest palette, so that all of a study's games are seen at one scale. */
-const HEADROOM = Math.max(...games.map(({ move }) => move.headroom));
-
-/** A phone that shows the "desktop site" shrinks the page without changing devicePixelRatio. */
-function pixelRatio() {
-  return devicePixelRatio * Math.min(visualViewport?.scale ?? 1, 1);
-}
-
-/** Pinching magnifies what has been drawn, so that its pixels are no longer whole. */
-export function pinched() {
-  return (visualViewport?.scale ?? 1) > 1.01;
-}
-
-/** The space left for the picture, in CSS pixels. */
-function room() {
-  board.style.setProperty("--most-headroom", `${HEADROOM}px`);
-  board.classList.add("measuring");
-  const { width, height } = find("#picture").getBoundingClientRect();
-  board.classList.remove("measuring");
-  return { width, height };
-}
+/** Limits on a picture pixel's side in the whole picture and in the close-up, in CSS pixels. */
+const WHOLE = { least: 2, most: 10 };
+const NEAR = { least: 8, laptop: 12, most: 20 };
+/** Beside a close-up, the whole picture may have smaller pixels, down to these sides in all. */
+const SIDE = { wanted: 120, least: 80 };
+/** Picture pixels across the close-up: as many as are wanted, and as few as will do. */
+const SPAN = { wanted: 25, least: 13 };
+/** The pixels that are wanted beyond a hole's edge. */
+const RIM = 3;
+const [PALETTE, STRIP, SWATCH] = [56, 512, 9];
+const EDGE = { across: 10, down: 4 };
+/** A palette that needs headroom is given more where that costs nothing else. */
+const LIFTS = [1, 1.6];
 
 /**
- * Device pixels per picture pixel, or null when the picture cannot be shown well enough.
+ * The best layout for a window, or null if the task cannot be seen well enough in it.
  *
- * @param {number} size
- * @param {number} [pixelsPerMm] From card sizing, in a study that sets the size of a pixel.
+ * @param {Window} window
+ * @param {Needs} needs
+ * @param {number} [headroom] That of the present game.
+ * @returns {Layout | null}
  */
-export function scaleFor(size, pixelsPerMm) {
-  const { width, height } = room();
-  const largest = Math.floor((Math.min(width, height) * pixelRatio()) / size);
-  if (config.pixel_mm && pixelsPerMm) {
-    const wanted = Math.max(Math.round(config.pixel_mm * pixelsPerMm), 1);
-    return wanted <= largest ? wanted : null;
+export function layOut(window, needs, headroom = needs.headroom) {
+  const choice = choose(window, needs);
+  if (!choice) return null;
+  const { group, zoom, across } = draft(window, needs, choice, headroom);
+  // A hole whose edge is out of sight anyway should not cost the whole picture its room.
+  if (zoom && needs.hole && across < 2 * needs.hole + 3) {
+    return layOut(window, { ...needs, hole: 0 }, headroom);
   }
-  const scale = Math.min(largest, Math.round(LARGEST_PIXEL * devicePixelRatio));
-  return scale >= SMALLEST_PIXEL * Math.max(devicePixelRatio, 1) ? scale : null;
+  const boxes = centred(group, window);
+  for (const name in boxes) boxes[name] = onDevice(boxes[name], window.ratio);
+  return { ratio: window.ratio, scale: choice.scale, zoom, arrangement: choice.arrangement, boxes };
+}
+
+/** @type {(window: Window, needs: Needs) => Choice | undefined} */
+function choose(window, needs) {
+  for (const arrangements of preferences(window, needs)) {
+    const ranked = arrangements
+      .flatMap((arrangement) => scalesOf(window, needs).map((scale) => ({ arrangement, scale })))
+      .flatMap((choice) => LIFTS.map((lift) => ({ ...choice, lift })))
+      .map((choice) => ({ ...choice, merit: meritOf(window, needs, choice) }))
+      .sort((a, b) => b.merit - a.merit);
+    if (ranked[0]?.merit) return ranked[0];
+  }
 }
 
 /**
- * Make room for a picture, and stretch the canvas over the board. A palette that needs headroom
- * takes up to as much again from what the picture leaves.
+ * The second kind is tried only if none of the first fits.
  *
- * A canvas that starts at the window's corner is the one kind whose pixels every browser lines up
- * with the device's, at any fractional ratio. So the page only lays out empty boxes, and the
- * picture and palette are painted where those fall.
- *
- * @type {(canvas: HTMLCanvasElement, size: number, scale: number, headroom: number) => Layout}
+ * @type {(window: Window, needs: Needs) => Arrangement[][]}
  */
-export function arrange(canvas, size, scale, headroom) {
-  const ratio = pixelRatio();
-  const side = (size * scale) / ratio;
-  const spare = Math.min(Math.floor(room().height - side), headroom);
-  board.style.setProperty("--side", `${side}px`);
-  board.style.setProperty("--headroom", `${headroom + spare}px`);
-  const { clientWidth, clientHeight } = board;
-  canvas.style.width = `${clientWidth}px`;
-  canvas.style.height = `${clientHeight}px`;
-  canvas.width = Math.round(clientWidth * ratio);
-  canvas.height = Math.round(clientHeight * ratio);
-  return { ratio, scale, picture: boxOf("#picture", ratio), palette: boxOf("#palette", ratio) };
+function preferences({ width, height }, { closeup }) {
+  if (closeup) {
+    const kinds = [[beside, upright], [sideways]];
+    return height < 480 ? kinds.reverse() : kinds;
+  }
+  const low = height <= 640 && width >= 1.5 * height;
+  return [[low ? flanked : alone(width <= 512 && height >= 512 ? "column" : "row")], [split]];
 }
 
-/** @type {(selector: string, ratio: number) => Box} */
-function boxOf(selector, ratio) {
-  const rect = find(selector).getBoundingClientRect();
-  const [left, top, width, height] = [rect.left, rect.top, rect.width, rect.height].map((length) =>
+/** @type {(window: Window, needs: Needs) => number[]} */
+function scalesOf({ density }, { size, closeup, scale }) {
+  if (scale) return [scale];
+  const least = closeup ? (SIDE.least * density) / size : WHOLE.least * Math.max(density, 1);
+  const all = Array.from({ length: Math.round(WHOLE.most * density) }, (_, at) => at + 1);
+  return all.filter((each) => each >= least);
+}
+
+/**
+ * Zero if it does not fit. Seeing all that is wanted round the target counts most, then a
+ * comfortable pixel there, and then the size of the whole picture.
+ *
+ * @type {(window: Window, needs: Needs, choice: Choice) => number}
+ */
+function meritOf(window, needs, choice) {
+  const { group, zoom, down, across } = draft(window, needs, choice, needs.headroom);
+  const room = roomIn(window);
+  if (group.width > room.width + 0.01 || group.height > room.height + 0.01) return 0;
+  const whole = choice.scale * (1 + choice.lift / 50);
+  if (!needs.closeup) return whole;
+  const seen = Math.min(down, across);
+  if (seen < Math.max(SPAN.least, needs.patch + 6)) return 0;
+  // Round a large hole it is the whole picture that tells most.
+  const comfort = spanOf(needs) > SPAN.wanted ? 0 : 2;
+  const pixel = Math.min(zoom / window.density, leastPixel(window) + comfort);
+  const side = (needs.size * choice.scale) / window.density;
+  const met = Math.min(seen / spanOf(needs), 1) * Math.min(side / SIDE.wanted, 1);
+  return whole * pixel ** 2 * met ** 3;
+}
+
+/**
+ * @type {(window: Window, needs: Needs, choice: Choice, headroom: number) =>
+ *   {group: Group, zoom: number, across: number, down: number}}
+ */
+function draft(window, needs, { arrangement, scale, lift }, headroom) {
+  let near = { zoom: 0, across: 0, down: 0 };
+  const group = arrangement.build({
+    room: roomIn(window),
+    side: (needs.size * scale) / window.ratio,
+    strip: Math.max(STRIP, SWATCH * needs.choices),
+    palette: PALETTE + Math.round(lift * headroom),
+    tallest: PALETTE + Math.round(lift * needs.headroom),
+    closeup(room, liked) {
+      near = closeupIn(room, liked, window, needs, scale);
+      const pixel = near.zoom / window.ratio;
+      return { width: near.across * pixel, height: near.down * pixel };
+    },
+  });
+  return { group, ...near };
+}
+
+/**
+ * An odd number of pixels each way, so that one of them is at the centre.
+ *
+ * @type {(room: Size, liked: Size, window: Window, needs: Needs, scale: number) =>
+ *   {zoom: number, across: number, down: number}}
+ */
+function closeupIn(room, liked, window, needs, scale) {
+  const [{ ratio, density }, span] = [window, spanOf(needs)];
+  const roomy = liked.height >= span * leastPixel(window);
+  const height = roomy ? Math.min(liked.height, room.height) : room.height;
+  const short = Math.min(room.width, height) * ratio;
+  const hidesRim = short < (2 * needs.hole + 5) * leastPixel(window) * density;
+  const least = Math.ceil((needs.hole && hidesRim ? NEAR.least : leastPixel(window)) * density);
+  const zoom = Math.max(Math.floor(Math.min(short / span, NEAR.most * density)), least, 2 * scale);
+  const pixels = (/** @type {number} */ length) =>
+    2 * Math.floor(((length * ratio) / zoom - 1) / 2) + 1;
+  const down = Math.min(pixels(height), Math.max(pixels(liked.height), span));
+  return {
+    zoom,
+    down,
+    across: Math.min(pixels(room.width), Math.max(pixels(liked.width), down, span)),
+  };
+}
+
+/** @type {(needs: Needs) => number} */
+const spanOf = ({ hole }) => Math.max(SPAN.wanted, 2 * (hole + RIM) + 1);
+
+/** @type {(window: Window) => number} */
+function leastPixel({ width, height, ratio, density }) {
+  const [across, down] = [width, height].map((length) => (length * ratio) / density);
+  const large = (across >= 900 && down >= 400) || Math.min(across, down) >= 600;
+  return large ? NEAR.laptop : NEAR.least;
+}
+
+/** @type {(window: Window) => Size} */
+const roomIn = ({ width, height }) => ({
+  width: width - 2 * EDGE.across,
+  height: height - 2 * EDGE.down,
+});
+
+/** @type {(box: Box, ratio: number) => Box} */
+function onDevice(box, ratio) {
+  const [left, top, width, height] = [box.left, box.top, box.width, box.height].map((length) =>
     Math.round(length * ratio),
   );
   return { left, top, width, height };
-}
-
-/**
- * Call back when the window is resized, turned, zoomed or moved to another screen, or when the
- * text around the picture takes more room.
- *
- * @param {() => void} callback
- */
-export function onReshape(callback) {
-  const observer = new ResizeObserver(callback);
-  for (const part of [board, find("#board-head"), find("#board-foot")]) observer.observe(part);
-  visualViewport?.addEventListener("resize", callback);
-  (function watchRatio() {
-    const changed = () => {
-      watchRatio();
-      callback();
-    };
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", changed, {
-      once: true,
-    });
-  })();
 }

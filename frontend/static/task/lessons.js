@@ -1,17 +1,27 @@
 /** Teaches a game by playing it, and checks that it has been understood. */
 
 /** @import {Turn} from "./turn.js" */
-/** @import {Game} from "./games.js" */
+/** @import {Game, Look, StudyGame} from "./games.js" */
 /** @import {Input} from "./input.js" */
 /** @import {BlockRunner} from "./runner.js" */
 
 import { nameOf } from "./games.js";
 import { recall, remember } from "./memory.js";
-import { ask, config, find, games, wording, write } from "./page.js";
-import { CHECK, Practice } from "./practice.js";
+import { ask, config, explain, find, games, wording, write } from "./page.js";
+import { checkFor, Practice } from "./practice.js";
 
-const LESSON_TRIALS = 2;
-const PRACTICE_SIZE = 64;
+/**
+ * @typedef {object} Stage
+ * @property {string} name
+ * @property {string} screen What comes before it.
+ * @property {Look[]} looks
+ * @property {string} title The key of a text.
+ * @property {(turn: Turn, input: Input, passed?: boolean) => string} hint Gives the key of a text.
+ * @property {number} [missMs] How long a trial that fell short is shown.
+ */
+
+/** Long enough to read what went wrong. */
+const ADVICE_MS = 2600;
 
 /**
  * The check comes before any block is dealt, so it is on the study's simplest game.
@@ -20,71 +30,100 @@ const PRACTICE_SIZE = 64;
  */
 export async function checkComprehension(runner, attempt) {
   const [game] = games;
-  if (attempt === 1) await instruct(runner, game);
-  const rule = wording(game)("practice_rule", { ...CHECK, ...game.move.passMark });
-  return (await quiz(runner, game, rule, attempt > 1)).passed();
+  explain(game);
+  if (attempt === 1) await warmUp(runner, game);
+  const rule = wording(game)("practice_rule", checkFor(config.bits, game.looks[0]));
+  return (await quiz(runner, game, rule, attempt)).passed();
 }
 
 /**
  * Any other game of the study is taught before its first block, and nobody can fail.
  *
- * @type {(runner: BlockRunner, game: Game) => Promise<boolean>} Whether there was anything to teach.
+ * @type {(runner: BlockRunner, game: Game) => Promise<boolean>} Whether it had to be.
  */
-export async function teachIfNew(runner, game) {
-  const [name, taught] = [nameOf(game), recall().taught ?? []];
-  const others = games.slice(1).map(nameOf);
-  if (!config.onboarding || !others.includes(name) || taught.includes(name)) return false;
-  await instruct(runner, game);
-  await quiz(runner, game, "", false);
+export async function teachIfNew(runner, played) {
+  const [name, taught] = [nameOf(played), recall().taught ?? []];
+  const game = games.slice(1).find((other) => nameOf(other) === name);
+  if (!config.onboarding || !game || taught.includes(name)) return false;
+  await warmUp(runner, game);
+  await quiz(runner, game, "", 1);
   remember({ taught: [...taught, name] });
   return true;
 }
 
-/** @type {(runner: BlockRunner, game: Game) => Promise<void>} */
-async function instruct(runner, game) {
-  for (const part of find("#instructions").querySelectorAll("[data-game]")) {
-    part.toggleAttribute("hidden", part.getAttribute("data-game") !== nameOf(game));
-  }
-  find("#instructions .again").hidden = nameOf(game) === nameOf(games[0]);
-  await ask("instructions");
-  await practise(runner, game, LESSON_TRIALS, "lesson_title", coach);
+/**
+ * It shows each way in which the game hides pixels.
+ *
+ * @type {(runner: BlockRunner, game: StudyGame) => Promise<Practice>}
+ */
+function warmUp(runner, game) {
+  const kindOf = (/** @type {Look} */ look) => `${!look.hole} ${!look.window} ${look.annulus}`;
+  const kinds = game.looks.filter(
+    (look, at, all) => all.findIndex((other) => kindOf(other) === kindOf(look)) === at,
+  );
+  find("#instructions .again").hidden = game === games[0];
+  return practise(runner, game, {
+    name: "warm-up",
+    screen: "instructions",
+    looks: kinds.length > 1 ? kinds : [kinds[0], kinds[0]],
+    title: "lesson_title",
+    hint: coach,
+    missMs: ADVICE_MS,
+  });
 }
 
-/** @type {(runner: BlockRunner, game: Game, rule: string, again: boolean) => Promise<Practice>} */
-async function quiz(runner, game, rule, again) {
-  const say = wording(game);
+/** @type {(runner: BlockRunner, game: StudyGame, rule: string, attempt: number) =>
+ *   Promise<Practice>} */
+function quiz(runner, game, rule, attempt) {
+  const [look] = game.looks;
+  const say = wording({ ...game, covered: Boolean(look.hole) || look.annulus });
   write(find("#quiz-rule"), rule);
   write(find("#quiz .again"), say("practice_again"));
-  find("#quiz .again").hidden = !again;
-  await ask("quiz");
-  return practise(runner, game, CHECK.pixels, "practice_title", (_, input) => `hint_${input}`);
+  find("#quiz .again").hidden = attempt === 1;
+  return practise(runner, game, {
+    name: `try ${attempt}`,
+    screen: "quiz",
+    looks: Array(checkFor(config.bits, look).pixels).fill(look),
+    title: "practice_title",
+    hint: (_, input) => `hint_${input}`,
+  });
 }
 
-/** @type {(turn: Turn, input: Input) => string} */
-function coach({ outcome, trial, preview }, input) {
-  if (outcome) return outcome.truth === preview ? "lesson_right" : "lesson_wrong";
-  if (trial.wrong.length) return "lesson_wrong";
+/** It praises only what would pass the check. @type {Stage["hint"]} */
+function coach({ outcome, trial, preview }, input, passed) {
+  if (outcome?.truth === preview) return passed ? "lesson_right" : "lesson_short";
+  if (outcome || trial.wrong.length) return "lesson_wrong";
   return preview === null ? `lesson_find_${input}` : `lesson_match_${input}`;
 }
 
 /**
- * @param {BlockRunner} runner
- * @param {Game} game
- * @param {number} pixels
- * @param {string} title
- * @param {(turn: Turn, input: Input) => string} hint Gives the key of a text.
+ * The browser keeps a stage's seed and guesses, so that a reload carries on where it was.
+ *
+ * @type {(runner: BlockRunner, game: Game, stage: Stage) => Promise<Practice>}
  */
-async function practise(runner, game, pixels, title, hint) {
-  const [size, say] = [Math.min(PRACTICE_SIZE, config.size), wording(game)];
-  const practice = new Practice(game, size, pixels);
+async function practise(runner, game, { name, screen, looks, title, hint, missMs }) {
+  const key = `${nameOf(game)} ${name}`;
+  const begun = recall().practices?.[key];
+  if (!begun) await ask(screen);
+  const { seed, guesses } = begun ?? { seed: Math.random(), guesses: [] };
+  const keep = () => remember({ practices: { ...recall().practices, [key]: { seed, guesses } } });
+  const practice = new Practice(game, config, looks, seed);
+  for (const guess of guesses) practice.judge(guess);
+  keep();
+  const start = practice.playing();
+  if (!start) return practice;
   await runner.play({
-    start: practice.playing(1),
-    size,
-    referee: async (guess) => practice.judge(guess),
+    start,
+    async referee(guess) {
+      guesses.push(guess);
+      keep();
+      return practice.judge(guess);
+    },
+    pauseMs: () => (practice.passes.at(-1) ? undefined : missMs),
     caption: (turn, input) => ({
-      title: say(title, { number: turn.trial.number, pixels }),
-      done: (turn.trial.number - 1) / pixels,
-      hint: say(hint(turn, input)),
+      title: wording(game)(title, { number: turn.trial.number, pixels: looks.length }),
+      done: (turn.trial.number - 1) / looks.length,
+      hint: wording(turn.tile)(hint(turn, input, practice.passes.at(-1))),
     }),
   });
   return practice;

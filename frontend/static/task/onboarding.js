@@ -3,6 +3,7 @@
 import { colourOf, contextOf } from "./canvas.js";
 import { shuffled } from "./chance.js";
 import { ask, config, find } from "./page.js";
+import { pixelRatio } from "./screen.js";
 import { greyOf } from "./turn.js";
 
 /** The short side of an ID-1 card (ISO/IEC 7810), which fits across a phone. */
@@ -17,7 +18,7 @@ export async function measureCard() {
   slider.oninput = resize;
   resize();
   await ask("card");
-  return (slider.valueAsNumber * devicePixelRatio) / CARD_MM;
+  return (slider.valueAsNumber * pixelRatio()) / CARD_MM;
 }
 
 /**

@@ -1,9 +1,9 @@
 /** The study's settings and texts, and the screens that the template holds. */
 
 /** @import {Exit} from "./turn.js" */
-/** @import {Names, Game} from "./games.js" */
+/** @import {Names, Game, Look} from "./games.js" */
 
-import { simplestFirst } from "./games.js";
+import { nameOf, simplestFirst } from "./games.js";
 
 /**
  * @typedef {object} Config
@@ -14,7 +14,7 @@ import { simplestFirst } from "./games.js";
  * @property {boolean} onboarding
  * @property {boolean} closeup
  * @property {number} hole The largest radius of a hole, or 0.
- * @property {Names[]} games
+ * @property {(Names & {looks: Look[]})[]} games
  * @property {number | null} pixel_mm
  * @property {number} size The largest tile of the study.
  * @property {number} bits
@@ -45,14 +45,16 @@ export function say(key, values = {}) {
 }
 
 /**
- * Says a text in a game's own words: its move's, or else its board's, or else the usual ones.
+ * Says a text in a game's own words: its move's, or those for a target whose neighbours are
+ * covered, or its board's, or else the usual ones.
  *
- * @type {(game: Game) => typeof say}
+ * @type {(game: Game & {covered?: boolean}) => typeof say}
  */
-export function wording({ board, move }) {
+export function wording({ board, move, covered }) {
+  const names = [move.name, ...(covered ? ["covered"] : []), board.name];
   return (key, values) => {
-    const own = [move, board].find(({ name }) => `live_${name}_${key}` in config.texts);
-    return say(own ? `${own.name}_${key}` : key, values);
+    const own = names.find((name) => `live_${name}_${key}` in config.texts);
+    return say(own ? `${own}_${key}` : key, values);
   };
 }
 
@@ -113,3 +115,33 @@ export function offerWithdrawal(link) {
   }
   find("#withdrawal-address").textContent = link ?? "";
 }
+
+// The instructions can be opened again over any screen of the task.
+
+/** @type {HTMLDialogElement} */
+const dialog = find("#help");
+
+export const reading = () => dialog.open;
+
+/** Make the instructions those of one game. @param {Game} game */
+export function explain(game) {
+  for (const part of document.querySelectorAll("[data-game]")) {
+    part.toggleAttribute("hidden", part.getAttribute("data-game") !== nameOf(game));
+  }
+}
+
+for (const button of document.querySelectorAll(".help")) {
+  button.addEventListener("click", (event) => {
+    // To the screen beneath, any click on a button would be its answer.
+    event.stopPropagation();
+    dialog.showModal();
+    dispatchEvent(new Event("reading"));
+  });
+}
+
+find("button", dialog).addEventListener("click", () => dialog.close());
+
+dialog.addEventListener("close", () => {
+  find(`#${currentScreen()} [data-focus]`).focus();
+  dispatchEvent(new Event("reading"));
+});

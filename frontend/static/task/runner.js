@@ -2,20 +2,33 @@
 
 /** @import {Turn, Guess, Playing, PlayState, Verdict} from "./turn.js" */
 /** @import {Input} from "./input.js" */
+/** @import {Caption} from "./view.js" */
 
 import { sleep, stopwatch } from "./clock.js";
 import { listen } from "./input.js";
-import { find, games, show, wording, write } from "./page.js";
-import { advance, begin, commit, guessOf, judge, preview } from "./turn.js";
+import { say, show } from "./page.js";
+import {
+  advance,
+  begin,
+  catchUp,
+  caughtUp,
+  commit,
+  guessOf,
+  isAt,
+  judge,
+  preview,
+} from "./turn.js";
 import { View } from "./view.js";
 
 /**
  * @typedef {{elapsed_ms: number, display: object}} Facts
+ * @typedef {{turn: Turn, guess: Guess, facts: Facts}} Answer
  * @typedef {object} Block
  * @property {Playing} start
- * @property {number} size The largest tile to leave room for.
  * @property {(guess: Guess, facts: Facts) => Promise<Verdict>} referee
- * @property {(turn: Turn, input: Input) => {title: string, done: number, hint: string}} caption
+ * @property {(turn: Turn, input: Input) => Caption} caption
+ * @property {() => Promise<PlayState>} [latest] Where the run stands, if other windows can play it.
+ * @property {() => number | undefined} [pauseMs] In place of the move's own, after a trial.
  */
 
 export class BlockRunner {
@@ -23,26 +36,18 @@ export class BlockRunner {
   /** @type {Input} */
   input = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
 
-  /** The board gets its hint at once, so that the device check allows room for it. */
-  constructor() {
-    this.view.element.dataset.input = this.input;
-    write(find("#hint"), wording(games[0])(`hint_${this.input}`));
-  }
-
   /**
    * @param {Block} block
    * @returns {Promise<PlayState>} What comes after the block.
    */
   async play(block) {
     let turn = begin(block.start);
-    this.view.size = block.size;
     show("board");
     while (turn.phase !== "over") {
-      const attempt = await this.attempt(block, turn);
-      turn = judge(attempt.turn, await block.referee(attempt.guess, attempt.facts));
+      turn = await this.attempt(block, turn);
       if (turn.phase === "solved") {
         this.present(block, turn);
-        await sleep(turn.tile.move.pauseMs);
+        await sleep(block.pauseMs?.() ?? turn.tile.move.pauseMs);
         turn = advance(turn);
       }
     }
@@ -50,17 +55,25 @@ export class BlockRunner {
     return turn.next;
   }
 
+  /** @type {(block: Block, turn: Turn) => Promise<Turn>} */
+  async attempt(block, turn) {
+    const listening = new AbortController();
+    const outcome = await Promise.race([
+      this.answer(block, turn, listening.signal),
+      playedElsewhere(block, turn, listening.signal),
+    ]).finally(() => listening.abort());
+    if ("state" in outcome) return catchUp(turn, outcome);
+    return judge(outcome.turn, await block.referee(outcome.guess, outcome.facts));
+  }
+
   /**
    * Take input until an answer is confirmed.
    *
-   * @param {Block} block
-   * @param {Turn} turn
-   * @returns {Promise<{turn: Turn, guess: Guess, facts: Facts}>}
+   * @type {(block: Block, turn: Turn, signal: AbortSignal) => Promise<Answer>}
    */
-  attempt(block, turn) {
+  answer(block, turn, signal) {
     this.present(block, turn);
-    const stop = stopwatch();
-    const listening = new AbortController();
+    const watch = stopwatch(signal);
     const { move } = turn.tile;
     /** @param {Turn} changed */
     const update = (changed) => {
@@ -71,8 +84,7 @@ export class BlockRunner {
       const confirm = () => {
         const guess = guessOf(turn);
         if (!guess || !this.view.layout) return;
-        listening.abort();
-        const facts = this.facts(stop());
+        const facts = this.facts(watch());
         update(commit(turn));
         resolve({ turn, guess, facts });
       };
@@ -88,7 +100,7 @@ export class BlockRunner {
           press: (key) => update(move.keys[key](turn)),
           confirm,
         },
-        listening.signal,
+        signal,
       );
     });
   }
@@ -101,12 +113,26 @@ export class BlockRunner {
 
   /** @type {(block: Block, turn: Turn) => void} */
   present(block, turn) {
-    const { title, done, hint } = block.caption(turn, this.input);
-    write(find("#board-title"), title);
-    write(find("#hint"), hint);
-    find("#progress").setAttribute("value", `${done}`);
+    const caption = block.caption(turn, this.input);
     this.view.element.dataset.input = this.input;
     this.view.show(turn);
+    this.view.caption(caughtUp(turn) ? { ...caption, hint: say("elsewhere") } : caption);
+  }
+}
+
+/**
+ * Whenever the participant comes back to this window, ask whether the run has gone on without it.
+ *
+ * @type {(block: Block, turn: Turn, signal: AbortSignal) => Promise<PlayState>}
+ */
+async function playedElsewhere({ latest }, { trial }, signal) {
+  for (;;) {
+    await new Promise((resolve) => {
+      const back = () => document.hidden || resolve(null);
+      for (const type of ["focus", "visibilitychange"]) addEventListener(type, back, { signal });
+    });
+    const state = await latest?.();
+    if (state && !isAt(state, [trial.number, trial.wrong.length])) return state;
   }
 }
 

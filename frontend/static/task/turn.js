@@ -9,12 +9,14 @@
  * @typedef {{trials: number, first_guesses: number, mean_guesses: number,
  *   machine_first_guesses: number, machine_mean_guesses: number, points: ?number}} Debrief
  * @typedef {{state: "onboarding", check: "display" | "comprehension", attempt: number}} Onboarding
- * @typedef {{state: "playing", trial: Trial, tile?: Tile}} Playing
+ * @typedef {{state: "playing", trial: Trial, tile?: Tile, elsewhere?: boolean}} Playing
+ *   `elsewhere` says that another window took the run there.
  * @typedef {{state: "finished", exit: Exit & {reason: "finished" | "device" | "practice"},
  *   debrief: Debrief | null}} Finished
  * @typedef {Onboarding | Playing | Finished} PlayState
  * @typedef {{trial: number, attempt: number, level: number, stakes?: number[]}} Guess
- * @typedef {{correct: boolean, truth?: number, points?: number, next: PlayState}} Verdict
+ * @typedef {{correct: boolean, truth?: number, points?: number, overtaken?: boolean,
+ *   next: PlayState}} Verdict
  */
 
 /**
@@ -91,16 +93,45 @@ export function truthIn({ correct, truth }, guessed) {
 
 /** @type {(turn: Turn, verdict: Verdict) => Turn} */
 export function judge(turn, verdict) {
-  const { next, points } = verdict;
+  if (verdict.overtaken) return catchUp(turn, verdict.next);
   const truth = truthIn(verdict, turn.preview);
+  const next = noted(verdict.next, placeAfter(turn, truth !== null));
   if (truth === null) return advance({ ...turn, next });
   const { trial, tile } = turn;
   const greys = tile.greys.slice();
   tile.choices[truth].forEach((grey, at) => {
     greys[(trial.y + Math.floor(at / tile.side)) * tile.size + trial.x + (at % tile.side)] = grey;
   });
-  return { ...turn, phase: "solved", tile: { ...tile, greys }, outcome: { truth, points }, next };
+  const outcome = { truth, points: verdict.points };
+  return { ...turn, phase: "solved", tile: { ...tile, greys }, outcome, next };
 }
+
+/** @typedef {[number: number, wrong: number]} Position */
+
+/** @type {(turn: Turn, ended: boolean) => Position} */
+const placeAfter = ({ trial }, ended) =>
+  ended ? [trial.number + 1, 0] : [trial.number, trial.wrong.length + 1];
+
+/** @type {(state: PlayState, position: Position) => boolean} */
+export const isAt = (state, [number, wrong]) =>
+  state.state === "playing" && state.trial.number === number && state.trial.wrong.length === wrong;
+
+/**
+ * A repeat of another window's guess gets its verdict, and then the run is further on.
+ *
+ * @type {(next: PlayState, expected: Position) => PlayState}
+ */
+const noted = (next, expected) =>
+  next.state !== "playing" || isAt(next, expected) ? next : { ...next, elsewhere: true };
+
+/** Go to where another window has taken the run. @type {(turn: Turn, next: PlayState) => Turn} */
+export function catchUp(turn, next) {
+  return advance({ ...turn, next: next.state === "playing" ? { ...next, elsewhere: true } : next });
+}
+
+/** Whether this turn follows play in another window. @type {(turn: Turn) => boolean} */
+export const caughtUp = ({ phase, next }) =>
+  phase !== "solved" && next.state === "playing" && Boolean(next.elsewhere);
 
 /** @type {(turn: Turn) => Turn} */
 export function advance(turn) {

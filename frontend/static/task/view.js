@@ -4,15 +4,18 @@
 /** @import {Layout} from "./layout.js" */
 
 import { contextOf } from "./canvas.js";
-import { arrange, onReshape, pinched, scaleFor } from "./layout.js";
 import { find, wording, write } from "./page.js";
 import { paint } from "./paint.js";
-import { guessOf } from "./turn.js";
+import { arrange, layoutNow, onReshape, pinched } from "./screen.js";
+import { caughtUp, guessOf } from "./turn.js";
 
 /** The first and the last choice for this long each is 1.6 Hz, well under the 3 Hz that is safe. */
 const BLINK_MS = 320;
 /** The marker stays this long on a new target, because the hand is often already on the palette. */
 const FRESH_MS = 700;
+const HINT_SIZES = ["", "14px", "13px", "12px", "11px"];
+
+/** @typedef {{title: string, done: number, hint: string}} Caption */
 
 export class View {
   element = find("#board");
@@ -22,10 +25,9 @@ export class View {
   turn = null;
   /** Null while the picture does not fit. @type {Layout | null} */
   layout = null;
-  /** Tiles up to this size are all shown at one scale. */
-  size = 0;
   /** @type {number | undefined} */
   pixelsPerMm;
+  hint = "";
   moment = { lit: true, fresh: true };
   blinker = 0;
   freshness = 0;
@@ -40,7 +42,7 @@ export class View {
     this.turn = turn;
     if (!before || before.trial.number !== turn.trial.number) this.announceTarget();
     this.describe(turn);
-    if (before?.tile.size === turn.tile.size) this.draw();
+    if (before?.tile.move === turn.tile.move) this.draw();
     else this.fit();
   }
 
@@ -51,12 +53,30 @@ export class View {
 
   fit() {
     if (!this.turn) return;
-    const size = Math.max(this.size, this.turn.tile.size);
-    const scale = pinched() ? null : scaleFor(size, this.pixelsPerMm);
-    this.element.classList.toggle("cramped", !scale);
-    this.layout = scale ? arrange(this.canvas, size, scale, this.turn.tile.move.headroom) : null;
-    if (this.layout) this.element.dataset.pixel = `${this.layout.scale / this.layout.ratio}`;
+    this.layout = pinched() ? null : layoutNow(this.pixelsPerMm, this.turn.tile.move.headroom);
+    this.element.classList.toggle("cramped", !this.layout);
+    if (this.layout) arrange(this.canvas, this.layout);
+    this.fitHint();
     this.draw();
+  }
+
+  /** @type {(caption: Caption) => void} */
+  caption({ title, done, hint }) {
+    write(find("#board-title"), title);
+    find("#progress").setAttribute("value", `${done}`);
+    if (hint === this.hint) return;
+    this.hint = hint;
+    write(find("#hint"), hint);
+    this.fitHint();
+  }
+
+  /** A long hint gets smaller type, not more room, so that nothing else ever moves. */
+  fitHint() {
+    const hint = find("#hint");
+    for (const size of HINT_SIZES) {
+      hint.style.fontSize = size;
+      if (hint.scrollHeight <= hint.clientHeight) return;
+    }
   }
 
   draw() {
@@ -92,10 +112,12 @@ export class View {
     palette.setAttribute("aria-valuetext", preview === null ? say("palette_none") : say(...value));
     find("#confirm").setAttribute("aria-disabled", `${!guessOf(turn)}`);
     write(find("#confirm"), say("confirm"));
-    write(find("#verdict"), status ? say(...status) : "");
+    write(find("#verdict"), status && !caughtUp(turn) ? say(...status) : "");
     write(find("#readout"), readout ? say(...readout) : "");
     Object.assign(this.element.dataset, {
       phase,
+      move: tile.move.name,
+      elsewhere: caughtUp(turn),
       points: Math.sign(turn.outcome?.points ?? 0),
       trial: JSON.stringify({ ...trial, size, side, bits: Math.log2(choices.length) }),
     });
@@ -103,9 +125,10 @@ export class View {
 
   /** The facts about the display that are recorded with a guess. */
   display() {
-    const { scale, ratio } = /** @type {Layout} */ (this.layout);
+    const { scale, zoom, ratio } = /** @type {Layout} */ (this.layout);
     return {
       scale,
+      closeup_scale: zoom || null,
       pixel_ratio: ratio,
       pixel_mm: this.pixelsPerMm ? scale / this.pixelsPerMm : null,
       viewport_width: this.element.clientWidth,

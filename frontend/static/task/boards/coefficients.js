@@ -2,13 +2,14 @@
 
 /** @import {Board, Place} from "../games.js" */
 
-import { AMBER, centreOf, fill, fillPatch, outline } from "../canvas.js";
-import { shuffled } from "../chance.js";
+import { AMBER, centreOf, cornersRound, fill, fillPatch, outline } from "../canvas.js";
 import { bytesOf, levelsOf } from "../turn.js";
+import { scene } from "./pixels.js";
 
 /** A row of patterns at full contrast is tiring to look at. */
 const SWATCH = { ground: "#383838", grey: 160, swing: 70 };
-const PRACTICE = { side: 4, count: 16, planks: 5, greysPerLevel: 8 };
+/** Screen greys either way, in the strongest choice of practice. */
+const SWING = 90;
 
 /** @type {Board} */
 export const coefficients = {
@@ -20,26 +21,24 @@ export const coefficients = {
     return { size, greys: bytesOf(levels), side, choices };
   },
 
-  /** Each patch lies across the join of two plain planks, and one choice carries the join on. */
-  puzzles(size, count) {
-    const { side, planks } = PRACTICE;
-    const [width, fence] = [Math.ceil(size / planks), paintFence()];
-    const greys = Uint8Array.from(
-      { length: size * size },
-      (_, at) => fence[Math.floor((at % size) / width)].grey,
+  /** The patch lies in the middle of a square of wallpaper, and one choice carries that on. */
+  puzzle({ size, bits, look: { pattern = [1] }, truth, random }) {
+    const [side, last] = [Math.sqrt(pattern.length), 2 ** bits - 1];
+    const choices = levelsOf(last + 1).map((level) =>
+      Uint8Array.from(pattern, (share) => 128 + SWING * share * ((2 * level) / last - 1)),
     );
-    const joins = shuffled(levelsOf(planks).slice(1)).slice(0, count);
-    return joins.map((plank) => ({
-      picture: {
-        size,
-        greys,
-        side,
-        choices: edges((fence[plank - 1].grey + fence[plank].grey) / 2),
-      },
-      x: plank * width - side / 2,
-      y: side + Math.floor(Math.random() * (size - 3 * side)),
-      truth: fence[plank].level,
-    }));
+    const round = Math.ceil(6 / side);
+    const [x, y] = [0, 0].map(
+      () => side * (round + Math.floor(random() * (Math.floor(size / side) - 2 * round))),
+    );
+    const greys = scene(size, 8).map((grey, at) => {
+      const [across, down] = [at % size, Math.floor(at / size)];
+      const blocks = [across - x, down - y].map((by) => Math.abs(Math.floor(by / side)));
+      const within = (down % side) * side + (across % side);
+      const far = Math.max(...blocks);
+      return far > round ? grey : choices[far ? truth : last - truth][within];
+    });
+    return { x, y, picture: { size, greys, side, choices } };
   },
 
   marker(place) {
@@ -51,13 +50,8 @@ export const coefficients = {
 
   /** The choices can differ very little, so the marker's corners stay to hold the eye. */
   paintReminder(context, place) {
-    const [{ x, y }, reach, arm] = [centreOf(place.target), reachOf(place), 5 * place.ratio];
-    const corners = [-1, 1].flatMap((right) =>
-      [-1, 1].map(
-        (down) => `M${x + right * (reach - arm)} ${y + down * reach}h${right * arm}v${-down * arm}`,
-      ),
-    );
-    outline(context, new Path2D(corners.join("")), AMBER, 1.5 * place.ratio);
+    const corners = cornersRound(place.target, reachOf(place), 5 * place.ratio);
+    outline(context, corners, AMBER, 1.5 * place.ratio);
   },
 
   /** The patches themselves look alike, so a swatch shows the pattern that sets them apart. */
@@ -79,38 +73,4 @@ export const coefficients = {
 /** @type {(place: Place) => number} */
 function reachOf({ target, scale, ratio }) {
   return target.width / 2 + Math.max(3 * scale, 12 * ratio);
-}
-
-/** How much lighter the left of a practice patch is than its mean. @param {number} level */
-const tilt = (level) => (level - (PRACTICE.count - 1) / 2) * PRACTICE.greysPerLevel;
-
-/**
- * The planks' greys, and the level of the join on each one's left. No level comes twice, and
- * the two faintest never do. The greys leave room for every choice on either side.
- */
-function paintFence() {
-  const fence = [{ grey: 128, level: -1 }];
-  while (fence.length < PRACTICE.planks) {
-    const { grey } = fence[fence.length - 1];
-    const options = levelsOf(PRACTICE.count)
-      .filter(
-        (level) =>
-          Math.abs(tilt(level)) > PRACTICE.greysPerLevel &&
-          fence.every((used) => used.level !== level),
-      )
-      .map((level) => ({ grey: grey - 2 * tilt(level), level }))
-      .filter((plank) => plank.grey > 50 && plank.grey < 205);
-    fence.push(shuffled(options)[0]);
-  }
-  return fence;
-}
-
-/** @param {number} mean */
-function edges(mean) {
-  const { side, count } = PRACTICE;
-  return levelsOf(count).map((level) =>
-    Uint8Array.from({ length: side * side }, (_, at) =>
-      at % side < side / 2 ? mean + tilt(level) : mean - tilt(level),
-    ),
-  );
 }

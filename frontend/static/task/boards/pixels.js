@@ -1,20 +1,30 @@
 /** What the boards that ask for one pixel's grey have in common. */
 
-/** @import {Board, Picture} from "../games.js" */
+/** @import {Board, Order, Picture} from "../games.js" */
 
 import { centreOf, fillPatch } from "../canvas.js";
-import { shuffled } from "../chance.js";
 import { bytesOf, greyOf, levelsOf } from "../turn.js";
 
-export const PRACTICE_BITS = 4;
+/** The marker's radius, in picture pixels. */
+const RING = 4.5;
+/** The least radius of the plain spot round a target in practice. */
+const SPOT = 7;
 
 /** @type {Pick<Board, "read" | "marker" | "paintSwatch">} */
 export const pixels = {
-  read: ({ levels, bits }) => pictureOf(bytesOf(levels), bits),
+  read: ({ levels, bits, hole }) => ({
+    ...pictureOf(bytesOf(levels), bits),
+    hole,
+    covered: !!hole,
+  }),
 
-  marker({ target, scale, ratio }) {
+  /** The ring lies on a large hole's cover, and well clear of a small one's edge. */
+  marker({ target, scale, ratio }, { hole = 0 }) {
     const { x, y } = centreOf(target);
-    const [path, reach] = [new Path2D(), Math.max(4.5 * scale, 18 * ratio)];
+    const [path, reach] = [
+      new Path2D(),
+      Math.max((RING + (hole < RING ? hole : 0)) * scale, 18 * ratio),
+    ];
     path.arc(x, y, reach, 0, 2 * Math.PI);
     return { path, reach };
   },
@@ -32,33 +42,33 @@ export function pictureOf(levels, bits) {
   };
 }
 
-/** A lit ball over a plain, under a sky. @param {number} size */
-export function scene(size) {
-  const ballX = 0.35 + 0.3 * Math.random();
-  return Uint8Array.from({ length: size * size }, (_, at) => {
-    const [x, y] = [(at % size) / size, Math.floor(at / size) / size];
-    if (Math.hypot(x - ballX, y - 0.52) < 0.24) {
-      return 15.9 - 30 * Math.hypot(x - ballX + 0.09, y - 0.42);
-    }
-    if (y < 0.62) return 8 + 8 * y;
-    return Math.hypot((x - ballX - 0.1) / 4, y - 0.76) < 0.06 ? 2 : 4 + 8 * (y - 0.62);
-  });
+/** A lit ball over a plain, under a sky. @type {(size: number, bits: number) => Uint8Array} */
+export function scene(size, bits) {
+  return new Uint8Array(size * size).map(
+    (_, at) => 2 ** bits * lightAt((at % size) / size, Math.floor(at / size) / size),
+  );
 }
 
-/** @type {(at: number, size: number) => number[]} */
-export function neighbourhood(at, size) {
-  return [at - size, at, at + size].flatMap((middle) => [middle - 1, middle, middle + 1]);
+/** From 0 to just under 1. @type {(x: number, y: number) => number} */
+function lightAt(x, y) {
+  if (Math.hypot(x - 0.45, y - 0.52) < 0.24) return 0.99 - 1.9 * Math.hypot(x - 0.36, y - 0.42);
+  if (y < 0.62) return 0.5 + y / 2;
+  return Math.hypot((x - 0.55) / 4, y - 0.76) < 0.06 ? 0.13 : y / 2 - 0.06;
 }
 
 /**
- * Pixels that equal all eight neighbours, so that the answer is plain; one of each grey.
+ * The scene with a round spot of the true grey on it, which shows all round whatever hides the
+ * target's neighbours. Beside a hole that is wider than the picture, it shows on one side.
  *
- * @type {(levels: Uint8Array, size: number) => {at: number, x: number, y: number, truth: number}[]}
+ * @param {Order} order
+ * @param {number} hidden The distance to which pixels will be hidden.
  */
-export function plainPixels(levels, size) {
-  const plain = [...levels]
-    .map((truth, at) => ({ at, x: at % size, y: Math.floor(at / size), truth }))
-    .filter(({ x, y }) => Math.min(x, y) > 2 && Math.max(x, y) < size - 3)
-    .filter(({ at, truth }) => neighbourhood(at, size).every((near) => levels[near] === truth));
-  return shuffled([...new Map(shuffled(plain).map((pixel) => [pixel.truth, pixel])).values()]);
+export function plainSpot({ size, bits, truth, random }, hidden) {
+  const [margin, radius] = [hidden + 3, Math.max(SPOT, 1.5 * (hidden + 2))];
+  const room = size - 2 * margin;
+  const [x, y] = [0, 0].map(() => (room > 0 ? margin + Math.floor(random() * room) : 1));
+  const levels = scene(size, bits).map((level, at) =>
+    Math.hypot((at % size) - x, Math.floor(at / size) - y) < radius ? truth : level,
+  );
+  return { x, y, levels };
 }

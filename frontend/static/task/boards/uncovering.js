@@ -3,26 +3,17 @@
 /** @import {Board} from "../games.js" */
 
 import { AMBER, centreOf, outline } from "../canvas.js";
-import { PRACTICE_BITS, pictureOf, pixels, plainPixels, scene } from "./pixels.js";
-
-const COVER = 2 ** PRACTICE_BITS / 2;
+import { pictureOf, pixels, plainSpot } from "./pixels.js";
 
 /** @type {Board} */
 export const uncovering = {
   ...pixels,
   name: "uncovering",
 
-  /** A target that is nearly the cover's grey would teach people to match the cover. */
-  puzzles(size, count) {
-    const whole = scene(size);
-    return plainPixels(whole, size)
-      .filter(({ truth }) => Math.abs(truth - COVER) > 1)
-      .slice(0, count)
-      .sort((a, b) => a.at - b.at)
-      .map((target) => {
-        const levels = whole.slice().fill(COVER, target.at);
-        return { ...target, picture: pictureOf(levels, PRACTICE_BITS) };
-      });
+  puzzle(order) {
+    const { x, y, levels } = plainSpot(order, 0);
+    levels.fill(2 ** order.bits / 2, y * order.size + x);
+    return { x, y, picture: pictureOf(levels, order.bits) };
   },
 
   /**

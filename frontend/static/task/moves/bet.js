@@ -2,7 +2,7 @@
 
 /** @import {Turn, Guess} from "../turn.js" */
 /** @import {Move, Phrase} from "../games.js" */
-/** @import {Box} from "../layout.js" */
+/** @import {Box} from "../arrangements.js" */
 /** @import {Context} from "../canvas.js" */
 
 import { AMBER, bandOf, columnOf, fill, GREEN } from "../canvas.js";
@@ -13,9 +13,8 @@ import { clamp, MARGIN, paintFrame, paintStrip, pointAlong, SIDEWAYS } from "./s
 /** From the top of the palette: the readout, the bars in what is left, and the strip. CSS pixels. */
 const READOUT = 22;
 const STRIP = 34;
-const [FIELD, WINNING, LOSING] = ["#00000026", "#e4e4e4", "#a8a8a8"];
+const [FIELD, RULE, WINNING, LOSING] = ["#00000038", "#ffffff24", "#e4e4e4", "#a8a8a8"];
 const KEYBOARD_SURENESS = 0.4;
-const PASS_MARK = { points: 1 };
 
 /** @type {Move} */
 export const bet = {
@@ -54,10 +53,11 @@ export const bet = {
       box.height - (STRIP - MARGIN / 2) * ratio,
       box.height - MARGIN * ratio,
     );
-    fill(context, field, FIELD);
+    paintField(context, field, ratio);
     paintStrip(context, strip, turn.tile);
     if (turn.preview === null) return;
     paintBars(context, field, turn);
+    if (!turn.outcome) paintHeight(context, field, ratio, turn);
     const swatch = (/** @type {number} */ level) =>
       columnOf(strip, level, turn.tile.choices.length);
     paintFrame(context, swatch(turn.preview), AMBER, ratio);
@@ -65,8 +65,7 @@ export const bet = {
   },
 
   judge: (guess, truth) => ({ correct: guess.level === truth, truth, points: won(guess, truth) }),
-  passes: (guess, truth) => won(guess, truth) >= PASS_MARK.points,
-  passMark: PASS_MARK,
+  passes: (guess, truth, mark) => won(guess, truth) >= mark.points,
 };
 
 /** @type {(guess: Guess, truth: number) => number} */
@@ -117,4 +116,27 @@ function paintBars(context, field, turn) {
     else if (level === turn.preview) fill(context, bar, AMBER);
     else fill(context, bar, pointsFor(stakes, level) > 0 ? WINNING : LOSING);
   });
+}
+
+/**
+ * Ruled at the quarters, so that it reads as a scale.
+ *
+ * @type {(context: Context, field: Box, ratio: number) => void}
+ */
+function paintField(context, field, ratio) {
+  fill(context, field, FIELD);
+  for (const quarter of [1, 2, 3]) {
+    const depth = Math.round((quarter * field.height) / 4);
+    fill(context, bandOf(field, depth, depth + ratio), RULE);
+  }
+}
+
+/**
+ * A line across the field, at the height of the bet.
+ *
+ * @type {(context: Context, field: Box, ratio: number, turn: Turn) => void}
+ */
+function paintHeight(context, field, ratio, turn) {
+  const depth = field.height - Math.ceil((field.height * Math.max(...stakesOf(turn))) / PURSE);
+  fill(context, bandOf(field, depth, depth + ratio), `${AMBER}80`);
 }

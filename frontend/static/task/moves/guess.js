@@ -1,13 +1,11 @@
 /** The classic move: guess until right. */
 
-/** @import {Box} from "../layout.js" */
+/** @import {Box} from "../arrangements.js" */
 /** @import {Move} from "../games.js" */
 /** @import {Context} from "../canvas.js" */
 
 import { AMBER, bandOf, centreOf, columnOf, GREEN, outline, RED } from "../canvas.js";
 import { MARGIN, paintFrame, paintStrip, pointAlong, SIDEWAYS, stepBy } from "./strip.js";
-
-const PASS_MARK = { guesses: 3 };
 
 /** @type {Move} */
 export const guess = {
@@ -42,8 +40,7 @@ export const guess = {
   },
 
   judge: ({ level }, truth) => ({ correct: level === truth }),
-  passes: ({ attempt }) => attempt <= PASS_MARK.guesses,
-  passMark: PASS_MARK,
+  passes: ({ attempt }, _, mark) => attempt <= mark.guesses,
 };
 
 /** @type {(context: Context, swatch: Box, ratio: number) => void} */

@@ -1,7 +1,7 @@
 /** The strip of choices that every move has: pointing along it, stepping through it, drawing it. */
 
 /** @import {Turn, Tile} from "../turn.js" */
-/** @import {Box} from "../layout.js" */
+/** @import {Box} from "../arrangements.js" */
 /** @import {Context} from "../canvas.js" */
 
 import { columnOf, outline } from "../canvas.js";
