@@ -29,7 +29,7 @@ def seed_runs(service, slug, guesses):
             row = lifecycle.find(session, slug)
             study = load(session, row)
             count = min(200, max(1, (guesses - added) // (2 * study.protocol.trials)))
-            ids = [int(t.split(".")[0]) for t in add_participants(session, row, "person", count)]
+            ids = [int(t.split(".")[0]) for t in add_participants(engine, row.id, "person", count)]
             these = col(Participant.id).in_(ids)
             if study.protocol.onboarding:
                 assign(session, study, [session.get(Participant, id) for id in ids])

@@ -14,8 +14,8 @@ from starlette.types import ASGIApp
 from pixelguess.database import wal
 from pixelguess.database.engine import POOL_SIZE, connect
 from pixelguess.play.error_pages import answer_participants
-from pixelguess.play.guess_shortcut import GuessShortcut
 from pixelguess.play.service import PlayService
+from pixelguess.play.shortcut import Shortcut
 from pixelguess.settings import Settings
 from pixelguess.web.front import Front
 from pixelguess.web.rates import Rates
@@ -93,7 +93,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 class _Application(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        stack = GuessShortcut(super().build_middleware_stack(), self)
+        stack = Shortcut(super().build_middleware_stack(), self)
         return Front(stack, self.state.settings.root_path)
 
 

@@ -82,7 +82,7 @@ def test_no_copy_of_an_id_stays_in_the_index(lab, tmp_path):
     lab.study(onboarding=True)
     with transaction(lab.engine) as session:
         row = session.exec(select(Study)).one()
-        ids = [int(t.split(".")[0]) for t in add_participants(session, row, "person", 2000)]
+        ids = [int(t.split(".")[0]) for t in add_participants(lab.engine, row.id, "person", 2000)]
         names = {id: f"{rng.getrandbits(96):x}" + "x" * rng.randrange(150) for id in ids}
         session.add_all(
             Recruit(participant_id=id, study_id=row.id, external_id=name)

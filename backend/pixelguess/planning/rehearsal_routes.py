@@ -39,20 +39,24 @@ class Tokens(BaseModel):
 
 
 @router.post("/previews", status_code=201)
-def start_preview(request: Request, session: Database, study: OwnedStudy) -> Preview:
+def start_preview(request: Request, study: OwnedStudy) -> Preview:
     """A link to play the study once, as a participant would."""
-    [token] = add_participants(session, study, "preview", 1)
+    [token] = add_participants(request.app.state.engine, study.id, "preview", 1)
     return Preview(link=f"{site_url(request)}/s/{study.slug}?preview={token}")
 
 
 @router.post("/simulated", status_code=201)
-def enrol_simulated(session: Database, study: OwnedStudy, count: Count) -> Tokens:
+def enrol_simulated(request: Request, study: OwnedStudy, count: Count) -> Tokens:
     """Participant tokens for a program to play with. Their results are kept apart."""
-    return Tokens(tokens=add_participants(session, study, "simulated", count.participants))
+    return Tokens(
+        tokens=add_participants(request.app.state.engine, study.id, "simulated", count.participants)
+    )
 
 
 @router.post("/rehearsals", status_code=202)
-def rehearse(session: Database, study: OwnedStudy, asked: NewRehearsal) -> NewRehearsal:
+def rehearse(
+    request: Request, session: Database, study: OwnedStudy, asked: NewRehearsal
+) -> NewRehearsal:
     """Have the worker play the study with simulated participants.
 
     Follow it at `jobs` or `progress?simulated=true`, and read `results?simulated=true`.
@@ -65,7 +69,7 @@ def rehearse(session: Database, study: OwnedStudy, asked: NewRehearsal) -> NewRe
         )
     if asked.effect:
         asked.effect.check(loaded)
-    tokens = add_participants(session, study, "simulated", asked.participants)
+    tokens = add_participants(request.app.state.engine, study.id, "simulated", asked.participants)
     players, effect = list(map(claimed_id, tokens)), asked.model_dump().get("effect")
     session.add(
         Rehearsal(study_id=study.id, first_player_id=players[0], players=players, effect=effect)

@@ -5,8 +5,8 @@ import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -24,6 +24,9 @@ from pixelguess.studies.edition import LoadedStudy, StudyCell
 # A panel shares a seed. By cell, that seed once for each free seat, with the fullest panel last.
 Seats = dict[int, list[bytes]]
 FEW_ROWS, CENSUS_SECONDS = 1000, 5
+# About 10 ms of work, in which a participant weighs as much as four blocks.
+BLOCKS_IN_A_TURN, GAP_SECONDS = 400, 0.002
+T = TypeVar("T")
 
 # Both expressions are for queries on Participant, outer-joined to Tally.
 EXCLUDED = func.coalesce(
@@ -138,6 +141,15 @@ def free_places(session: Session, study: LoadedStudy) -> float:
     counted, last_id = (census.holders, census.last_id) if census else (0, 0)
     newer: int = session.connection().scalar(_holders(study, "person").newer, {"than": last_id})
     return study.protocol.max_participants - counted - newer
+
+
+def in_turns(study: LoadedStudy, arrivals: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many as one transaction may take, with a gap before the next for the waiting guesses."""
+    most = max(BLOCKS_IN_A_TURN // (study.protocol.blocks_per_participant + 4), 1)
+    for start in range(0, len(arrivals), most):
+        if start:
+            time.sleep(GAP_SECONDS)
+        yield arrivals[start : start + most]
 
 
 def assign(

@@ -83,7 +83,7 @@ class Balance:
             chosen.append(best := urgency.argmax())
             due[values[best]] -= 1
             own[best] -= 1
-        return neediest.take(chosen)
+        return np.asarray(neediest[chosen])
 
     def _on_different_scenes(
         self, wanted: Numbers, costs: Numbers, seen: Collection[int]

@@ -24,10 +24,6 @@ Seen = Annotated[
 ]
 
 
-def marks_of(run: Run) -> list[str]:
-    return sorted({block.cell.picture.mark for block in run.blocks})
-
-
 def give_runs(
     session: Session, study: LoadedStudy, ready: Sequence[tuple[Participant, Seen]]
 ) -> list[Run]:

@@ -1,14 +1,13 @@
 """The display check and the comprehension check. The page grades them; the server counts tries."""
 
 import time
-from itertools import groupby
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Engine
+from sqlalchemy import Engine, bindparam
 from sqlmodel import Session, col, select
 
-from pixelguess.database.engine import transaction
+from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Participant, Study
 from pixelguess.play import assignment, tokens
 from pixelguess.play.browsers import Seen, give_runs
@@ -28,60 +27,78 @@ class Check(BaseModel, extra="forbid"):
     seen: Seen = []
 
 
-def store_checks(engine: Engine, batch: list[tuple[str, Check]]) -> list[Run | None]:
-    """Count each token's try. Whoever has just passed the last check gets their run."""
-    with transaction(engine) as session:
-        holders = _locked_holders(session, [token for token, _ in batch])
-        ready = {
-            token: (holders[token], check.seen)
-            for token, check in batch
-            if token in holders and _count(holders[token], check)
-        }
-        runs = {run.participant: run for run in _assign(session, list(ready.values()))}
-    return [runs[holders[token].id] if token in ready else None for token, _ in batch]
+class PendingCheck(NamedTuple):
+    name: CheckName
+    attempt: int
 
 
-def _locked_holders(session: Session, given: list[str]) -> dict[str, Participant]:
-    among = col(Participant.id).in_([tokens.claimed_id(token) for token in given])
-    crowds = select(Study, Participant.kind).join(Participant).where(among).distinct()
-    studies = session.exec(crowds.order_by(col(Study.id))).all()
-    for row, kind in studies:
-        assignment.take_stock(session, load(session, row), kind)
-    for row, _ in studies:
-        session.connection().execute(lifecycle.TOUCH, {"id": row.id})
-    found = {one.id: one for one in session.exec(select(Participant).where(among))}
-    return {
-        token: holder
-        for token in given
-        if (holder := found.get(tokens.claimed_id(token)))
+FIRST_CHECK = PendingCheck("display", 1)
+_PARTICIPANTS = table_of(Participant)
+_AMONG = col(Participant.id).in_(bindparam("ids", expanding=True))
+_CROWDS = select(Study, Participant.kind, Participant.id).join(Participant).where(_AMONG)
+_HOLDERS = _PARTICIPANTS.select().where(_AMONG)
+_NOTE = _PARTICIPANTS.update().where(col(Participant.id) == bindparam("holder"))
+Try = tuple[str, Check]
+Outcome = Run | PendingCheck | None
+
+
+def store_checks(engine: Engine, batch: list[Try]) -> list[Outcome]:
+    """Count each token's try, and give what follows: a check, a run, or None if neither is new."""
+    outcomes: dict[int, Outcome] = {}
+    ids = [tokens.claimed_id(token) for token, _ in batch]
+    with Session(engine, expire_on_commit=False) as session:
+        found = session.exec(_CROWDS, params={"ids": ids}).all()
+        crowd_of = {id: (row.id, kind) for row, kind, id in found}
+        for crowd, row in {(row.id, kind): row for row, kind, _ in found}.items():
+            places = [place for place, id in enumerate(ids) if crowd_of.get(id) == crowd]
+            for turn in assignment.in_turns(load(session, row), places):
+                counted = _store(session, row, crowd[1], [batch[place] for place in turn])
+                session.commit()
+                outcomes.update(zip(turn, counted, strict=True))
+    return [outcomes.get(place) for place in range(len(batch))]
+
+
+def _store(session: Session, row: Study, kind: str, tries: list[Try]) -> list[Outcome]:
+    study, execute = load(session, row), session.connection().execute
+    assignment.take_stock(session, study, kind)
+    execute(lifecycle.TOUCH, {"id": row.id})
+    ids = [tokens.claimed_id(token) for token, _ in tries]
+    holders: dict[int, Any] = {one.id: one for one in execute(_HOLDERS, {"ids": ids})}
+    # A try that was counted before changes nothing.
+    due = {
+        id: check
+        for id, (token, check) in zip(ids, tries, strict=True)
+        if (holder := holders.get(id))
+        and (holder.next_check, holder.check_attempt) == (check.check, check.attempt)
         and tokens.purpose_of(token, holder) in tokens.TO_PLAY
     }
+    if due:
+        execute(_NOTE, [{"holder": id, **_after(check)} for id, check in due.items()])
+    following: dict[int, Outcome] = {id: _next_check(check) for id, check in due.items()}
+    if ready := [(holders[id], c.seen) for id, c in due.items() if c.passed and not following[id]]:
+        following |= {run.participant: run for run in give_runs(session, study, ready)}
+    return [
+        following[id] if due.get(id) is check else None
+        for id, (_, check) in zip(ids, tries, strict=True)
+    ]
 
 
-def _count(participant: Participant, check: Check) -> bool:
-    """Whether this try ends the checks with a pass. One that was counted before changes nothing."""
-    if (participant.next_check, participant.check_attempt) != (check.check, check.attempt):
-        return False
-    participant.seen_at = time.time()
-    if not check.passed and check.attempt < TRIES:
-        participant.check_attempt += 1
-    elif not check.passed:
-        participant.next_check, participant.exit = None, _EXIT_AFTER_FAILING[check.check]
-        participant.ended_at = participant.seen_at
-    elif check.check == "display":
-        participant.next_check, participant.check_attempt = "comprehension", 1
-    else:
-        participant.next_check = None
-        return True
-    return False
+def _next_check(check: Check) -> PendingCheck | None:
+    if check.passed:
+        return PendingCheck("comprehension", 1) if check.check == "display" else None
+    return PendingCheck(check.check, check.attempt + 1) if check.attempt < TRIES else None
 
 
-def _assign(session: Session, ready: list[tuple[Participant, Seen]]) -> list[Run]:
-    def crowd(one: tuple[Participant, Seen]) -> tuple[int, str]:
-        return one[0].study_id, one[0].kind
-
-    runs = []
-    for (study_id, _), alike in groupby(sorted(ready, key=crowd), crowd):
-        study = load(session, session.get_one(Study, study_id, populate_existing=True))
-        runs += give_runs(session, study, list(alike))
-    return runs
+def _after(check: Check) -> dict[str, Any]:
+    """What a try changes in its participant."""
+    now, following = time.time(), _next_check(check)
+    name, attempt = following or (None, check.attempt)
+    failed = not check.passed and not following
+    exit, ended_at = (_EXIT_AFTER_FAILING[check.check], now) if failed else (None, None)
+    return {
+        "seen_at": now,
+        "next_check": name,
+        "check_attempt": attempt,
+        "exit": exit,
+        "ended_at": ended_at,
+    }

@@ -1,20 +1,23 @@
 """Joining a study, and withdrawing from it."""
 
 import secrets
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, StrictBool, field_validator
-from sqlalchemy import Engine
-from sqlmodel import Session, col, delete, select
+from sqlalchemy import Engine, bindparam
+from sqlmodel import Session, col, delete
 
 from pixelguess.accounts import audit
 from pixelguess.accounts.credentials import digest
-from pixelguess.database.engine import table_of, transaction
+from pixelguess.database import bulk
+from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Participant, Recruit, Study
-from pixelguess.errors import Invalid, Outdated, Refusal
+from pixelguess.errors import Outdated, Refusal
 from pixelguess.play import assignment, known_ids, tokens
 from pixelguess.play.browsers import Seen, give_runs
+from pixelguess.play.checks import FIRST_CHECK, PendingCheck
 from pixelguess.play.run import Run
 from pixelguess.play.standing import TurnedAway, obstacle
 from pixelguess.studies import lifecycle
@@ -22,8 +25,12 @@ from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.recruiting import is_id
 
 Kind = Literal["person", "simulated", "preview"]
-# Cells are chosen under the study's lock, which guesses wait for.
-MOST_CHOICES_AT_ONCE = 500_000
+_PARTICIPANTS = table_of(Participant)
+_ENTER = _PARTICIPANTS.insert().returning(_PARTICIPANTS)
+_BY_KEY = _PARTICIPANTS.select().where(
+    col(Participant.study_id) == bindparam("study"),
+    col(Participant.join_digest).in_(bindparam("digests", expanding=True)),
+)
 
 
 class Application(BaseModel, extra="forbid"):
@@ -52,154 +59,166 @@ class Application(BaseModel, extra="forbid"):
 
 @dataclass(frozen=True)
 class Admission:
+    """`start` is the run or the check that has just been given, if any."""
+
     token: str
     withdrawal_token: str | None
-    new_run: Run | None
+    start: Run | PendingCheck | None
 
 
 def store_applications(
     engine: Engine, batch: list[tuple[str, Application]]
 ) -> list[Admission | Exception]:
-    """Admit or refuse each application to a study's slug, with one commit for each study."""
-    outcomes: dict[int, Admission | Exception] = {}
-    for slug in {slug for slug, _ in batch}:
-        places = [place for place, (wanted, _) in enumerate(batch) if wanted == slug]
-        try:
-            with transaction(engine) as session:
-                answers = _admit(session, slug, [batch[place][1] for place in places])
-        except Refusal as refusal:
-            answers = [refusal] * len(places)
-        outcomes.update(zip(places, answers, strict=True))
-    return [outcomes[place] for place in range(len(batch))]
+    """Admit or refuse each application to a study's slug."""
+    outcomes = {
+        slug: iter(_admit_all(engine, slug, [each for to, each in batch if to == slug]))
+        for slug in {slug for slug, _ in batch}
+    }
+    return [next(outcomes[slug]) for slug, _ in batch]
+
+
+def _admit_all(
+    engine: Engine, slug: str, applications: list[Application]
+) -> list[Admission | Exception]:
+    answers: list[Admission | Exception] = []
+    try:
+        with Session(engine, expire_on_commit=False) as session:
+            if not (row := lifecycle.find(session, slug)):
+                raise lifecycle.no_such_study(slug)
+            for turn in assignment.in_turns(load(session, row), applications):
+                answers += _admit(session, row, turn)
+                session.commit()
+    except Refusal as refusal:
+        answers += [refusal] * (len(applications) - len(answers))
+    return answers
 
 
 def _admit(
-    session: Session, slug: str, applications: list[Application]
-) -> list[Admission | Exception]:
-    if not (found := lifecycle.find(session, slug)):
-        raise lifecycle.no_such_study(slug)
-    assignment.take_stock(session, load(session, found))
-    admissions = _Admissions(session, lifecycle.touch(session, found.id), applications)
+    session: Session, row: Study, applications: Sequence[Application]
+) -> list[Admission | Refusal]:
+    assignment.take_stock(session, load(session, row))
+    admissions = _Admissions(session, lifecycle.touch(session, row.id), applications)
     answers = [admissions.answer(application) for application in applications]
     if not admissions.newcomers:
-        session.connection().execute(lifecycle.UNTOUCH, {"id": found.id})
-    runs = _enter(session, admissions.study, [(one, it.seen) for one, it in admissions.newcomers])
-    _store_ids(session, admissions.newcomers)
+        session.connection().execute(lifecycle.UNTOUCH, {"id": row.id})
+    entered, starts = _enter(session, admissions.study, "person", admissions.newcomers)
+    known = admissions.known | entered
     return [
-        answer
-        if isinstance(answer, Refusal)
-        else _admission(answer, application, runs.get(answer.id))
-        for answer, application in zip(answers, applications, strict=True)
+        key if isinstance(key, Refusal) else _admission(known[key], application, starts.get(key))
+        for key, application in zip(answers, applications, strict=True)
     ]
-
-
-def _store_ids(session: Session, newcomers: list[tuple[Participant, Application]]) -> None:
-    recruits = [
-        {
-            "participant_id": one.id,
-            "study_id": one.study_id,
-            "external_id": id,
-            "folded_id": id.casefold(),
-        }
-        for one, application in newcomers
-        if (id := application.external_id)
-    ]
-    if recruits:
-        session.connection().execute(table_of(Recruit).insert(), recruits)
 
 
 class _Admissions:
-    """Decides on applications one after another, under the study's lock."""
+    """Decides on applications one after another, under the study's lock.
 
-    def __init__(self, session: Session, row: Study, applications: list[Application]) -> None:
+    A run is named by its *key*, the digest of the `join_key` that began it.
+    """
+
+    def __init__(self, session: Session, row: Study, applications: Sequence[Application]) -> None:
         self.status, self.study = row.status, load(session, row)
         self.places = assignment.free_places(session, self.study)
-        self.newcomers: list[tuple[Participant, Application]] = []
+        self.newcomers: dict[str, Application] = {}
         keys = [digest(application.join_key) for application in applications]
-        same_key = select(Participant).where(col(Participant.join_digest).in_(keys))
-        self.by_key = {p.join_digest: p for p in session.exec(same_key.filter_by(study_id=row.id))}
+        self.known = _by_key(
+            session.connection().execute(_BY_KEY, {"study": row.id, "digests": keys})
+        )
         ids = [a.external_id for a in applications if a.external_id and is_id(a.external_id)]
         self.departed = known_ids.departed(session, row, ids)
         joined = known_ids.joined(session, row.id, ids)
-        self.by_id = {id: known.participant for id, known in joined.items()}
-        self.newcomers_by_id: dict[str, Participant] = {}
+        self.known |= {one.join_digest: one for _, one in joined.values()}
+        self.by_id = {id: one.join_digest for id, (_, one) in joined.items()}
+        self.newcomers_by_id: dict[str, str] = {}
 
-    def answer(self, application: Application) -> Participant | Refusal:
+    def answer(self, application: Application) -> str | Refusal:
         try:
             self.study.protocol.recruiter.check_id(application.external_id)
             return self._returning(application) or self._newcomer(application)
         except Refusal as refusal:
             return refusal
 
-    def _returning(self, application: Application) -> Participant | None:
-        id = application.external_id or ""
+    def _returning(self, application: Application) -> str | None:
+        id, key = application.external_id or "", digest(application.join_key)
         by_id = self.by_id.get(id) or self.newcomers_by_id.get(id.casefold())
-        return by_id or self.by_key.get(digest(application.join_key))
+        return by_id or (key if key in self.known or key in self.newcomers else None)
 
-    def _newcomer(self, application: Application) -> Participant:
+    def _newcomer(self, application: Application) -> str:
         departure = self.departed.get(application.external_id or "")
         if cause := obstacle(self.status, self.places, departure):
             raise TurnedAway(cause)
         if application.consent_version not in (None, self.study.texts.consent_version):
             raise Outdated("The consent text has changed. Load the page again and read it.")
-        newcomer = _participant(self.study, "person", application.join_key)
-        newcomer.shared_browser = application.shared_browser
         self.places -= 1
-        self.by_key[newcomer.join_digest] = newcomer
+        self.newcomers[key := digest(application.join_key)] = application
         if application.external_id:
-            self.newcomers_by_id[application.external_id.casefold()] = newcomer
-        self.newcomers.append((newcomer, application))
-        return newcomer
+            self.newcomers_by_id[application.external_id.casefold()] = key
+        return key
 
 
-def _participant(study: LoadedStudy, kind: Kind, join_key: str) -> Participant:
-    return Participant(
-        study_id=study.id,
-        kind=kind,
-        secret=secrets.token_bytes(32),
-        seed=secrets.token_bytes(16),
-        join_digest=digest(join_key),
-        edition=study.edition,
-        consent_version=study.texts.consent_version,
-        # So that whoever filters an export by `excluded` drops the previews too.
-        excluded_by_researcher=True if kind == "preview" else None,
-        researcher_reason="preview" if kind == "preview" else None,
-        next_check="display" if study.protocol.onboarding else None,
-    )
+def _by_key(rows: Iterable[Any]) -> dict[str, Participant]:
+    """Plain rows stand for participants here: making one of those costs a fifth of an arrival."""
+    return {row.join_digest: row for row in rows}
 
 
 def _enter(
-    session: Session, study: LoadedStudy, newcomers: list[tuple[Participant, Seen]]
-) -> dict[int, Run]:
-    """Store them, and give the runs of those who have no checks to pass first."""
+    session: Session, study: LoadedStudy, kind: Kind, newcomers: dict[str, Application]
+) -> tuple[dict[str, Participant], dict[str, Run | PendingCheck]]:
+    """Store them, and give each their first check or, if there are none, their run."""
     if not newcomers:
-        return {}
-    table = table_of(Participant)
-    rows = [one.model_dump(exclude={"id"}) for one, _ in newcomers]
-    stored = table.insert().returning(table.c.join_digest, table.c.id)
-    ids = {key: id for key, id in session.connection().execute(stored, rows)}  # noqa: C416
-    for one, _ in newcomers:
-        one.id = ids[one.join_digest]
+        return {}, {}
+    rows = [_row(study, kind, *newcomer) for newcomer in newcomers.items()]
+    entered = _by_key(session.connection().execute(_ENTER, rows))
+    _store_ids(session, [(one, newcomers[key].external_id) for key, one in entered.items()])
     if study.protocol.onboarding:
-        return {}
-    return {run.participant: run for run in give_runs(session, study, newcomers)}
+        return entered, dict.fromkeys(entered, FIRST_CHECK)
+    runs = give_runs(session, study, [(one, newcomers[key].seen) for key, one in entered.items()])
+    return entered, dict(zip(entered, runs, strict=True))
 
 
-def _admission(participant: Participant, application: Application, run: Run | None) -> Admission:
+def _row(study: LoadedStudy, kind: Kind, key: str, application: Application) -> dict[str, Any]:
+    row = {
+        "study_id": study.id,
+        "kind": kind,
+        "secret": secrets.token_bytes(32),
+        "seed": secrets.token_bytes(16),
+        "join_digest": key,
+        "edition": study.edition,
+        "consent_version": study.texts.consent_version,
+        "shared_browser": application.shared_browser,
+        "next_check": FIRST_CHECK.name if study.protocol.onboarding else None,
+    }
+    # So that whoever filters an export by `excluded` drops the previews too.
+    excluded = {"excluded_by_researcher": True, "researcher_reason": "preview"}
+    return row | excluded if kind == "preview" else row
+
+
+def _store_ids(session: Session, newcomers: list[tuple[Participant, str | None]]) -> None:
+    recruits = [(one.id, one.study_id, id, id.casefold()) for one, id in newcomers if id]
+    columns = "participant_id", "study_id", "external_id", "folded_id"
+    bulk.add(session.connection(), table_of(Recruit), columns, recruits)
+
+
+def _admission(
+    participant: Participant, application: Application, start: Run | PendingCheck | None
+) -> Admission:
     if participant.join_digest != digest(application.join_key):
-        return Admission(tokens.sign(participant, "back"), None, run)
-    return Admission(tokens.sign(participant, "play"), tokens.sign(participant, "withdraw"), run)
+        return Admission(tokens.sign(participant, "back"), None, start)
+    return Admission(tokens.sign(participant, "play"), tokens.sign(participant, "withdraw"), start)
 
 
-def add_participants(session: Session, row: Study, kind: Kind, count: int) -> list[str]:
+def add_participants(engine: Engine, study_id: int, kind: Kind, count: int) -> list[str]:
     """Tokens for previews or simulated participants, who take no one's place."""
-    assignment.take_stock(session, load(session, row), kind)
-    study = load(session, lifecycle.touch(session, row.id))
-    if count * study.protocol.blocks_per_participant * len(study.cells) > MOST_CHOICES_AT_ONCE:
-        raise Invalid("That is too many participants at once for so large a design. Ask for fewer.")
-    added = [_participant(study, kind, secrets.token_hex()) for _ in range(count)]
-    _enter(session, study, [(one, []) for one in added])
-    return [tokens.sign(participant, "play") for participant in added]
+    added: list[Participant] = []
+    anyone = Application(consent=True)
+    with Session(engine, expire_on_commit=False) as session:
+        study = load(session, session.get_one(Study, study_id))
+        for turn in assignment.in_turns(study, range(count)):
+            assignment.take_stock(session, study, kind)
+            study = load(session, lifecycle.touch(session, study_id))
+            keys = (secrets.token_hex() for _ in turn)
+            added += _enter(session, study, kind, dict.fromkeys(keys, anyone))[0].values()
+            session.commit()
+    return [tokens.sign(one, "play") for one in sorted(added, key=lambda one: one.id)]
 
 
 def withdraw(session: Session, token: str) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, Field
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from pixelguess.errors import NotSignedIn
 from pixelguess.play import early_exits
@@ -34,9 +35,11 @@ participant_token = ParticipantToken(scheme_name="Participant", description="Giv
 Token = Annotated[str, Depends(participant_token)]
 
 
-class Joined(BaseModel):
+class Joined(TypedDict):
     token: str
-    withdrawal_link: str | None = Field(description="Given only to the one who first consented")
+    withdrawal_link: Annotated[
+        str | None, Field(description="Given only to the one who first consented")
+    ]
     next: State
 
 

@@ -86,6 +86,11 @@ class Run:
         return blocks
 
     @cached_property
+    def marks(self) -> list[str]:
+        """What a browser remembers its pictures by."""
+        return sorted({block.cell.picture.mark for block in self.blocks})
+
+    @cached_property
     def catch_numbers(self) -> list[int]:
         """They come first, so that whether a run counts cannot depend on how long it lasts.
 

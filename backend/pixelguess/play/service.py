@@ -9,11 +9,11 @@ from sqlalchemy import Engine
 
 from pixelguess.database.group_commit import GroupCommit
 from pixelguess.play import enrolment, states, visits
-from pixelguess.play.checks import Check, store_checks
+from pixelguess.play.checks import Check, PendingCheck, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
 from pixelguess.play.guesses import GuessStore, NewGuess, judge
 from pixelguess.play.run import Run, Trial
-from pixelguess.play.states import State, TokenHolder, Verdict
+from pixelguess.play.states import Onboarding, State, TokenHolder, Verdict
 from pixelguess.web.dependencies import in_transaction
 
 # Up to this size, masking a tile takes less time than handing it to a thread.
@@ -43,16 +43,18 @@ class PlayService:
         self, request: Request, slug: str, application: Application
     ) -> tuple[Admission, State]:
         admission = await self.applications.submit((slug, application))
-        return admission, await self._start(request, admission.token, admission.new_run)
+        return admission, await self._start(request, admission.token, admission.start)
 
     async def check(self, request: Request, token: str, check: Check) -> State:
         return await self._start(request, token, await self.checks.submit((token, check)))
 
-    async def _start(self, request: Request, token: str, new_run: Run | None) -> State:
-        if new_run is None:
+    async def _start(self, request: Request, token: str, new: Run | PendingCheck | None) -> State:
+        if new is None:
             return await self.state(request, token)
-        self._runs[token] = new_run
-        return await _with_tile(new_run, new_run.trial(1))
+        if isinstance(new, PendingCheck):
+            return Onboarding(state="onboarding", check=new.name, attempt=new.attempt)
+        self._runs[token] = new
+        return await _with_tile(new, new.trial(1))
 
     async def state(self, request: Request, token: str) -> State:
         return await in_transaction(request, lambda session: TokenHolder(session, token).state())

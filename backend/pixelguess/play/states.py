@@ -13,7 +13,6 @@ from pixelguess.database.tables import Guess, Participant, Recruit, Study
 from pixelguess.errors import Conflict
 from pixelguess.games import BOARDS, MOVES
 from pixelguess.play import tallies, tokens
-from pixelguess.play.browsers import marks_of
 from pixelguess.play.checks import CheckName
 from pixelguess.play.guesses import Judged, NewGuess
 from pixelguess.play.run import Run, Trial, load_runs
@@ -110,7 +109,7 @@ def with_tile(run: Run, trial: Trial, wrong: list[int]) -> Playing:
         size=len(tile.levels),
         bits=tile.bits,
         levels=_base64(tile.levels),
-        scenes=marks_of(run),
+        scenes=run.marks,
     )
     cell = run.blocks[trial.block - 1].cell
     if trial.index is None:

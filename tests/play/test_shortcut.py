@@ -109,3 +109,29 @@ def test_a_bug_is_answered_and_reaches_the_servers_log(lab, both_ways, monkeypat
     assert (outcome.status, outcome.runs, outcome.refusals) == (500, 1, 1)
     with pytest.raises(KeyError, match="a bug"):
         lab.join(lab.study()).send(1, 1, 3)
+
+
+def test_arriving_is_the_same_both_ways(lab):
+    slug, key = lab.study(onboarding=True), {"consent": True, "join_key": "k" * 20}
+
+    def alike(path, body, headers=None):
+        quick, ordinary = (
+            lab.http.post(API + path, json=body, headers={"Content-Type": way} | (headers or {}))
+            for way in WAYS.values()
+        )
+        assert (quick.headers.raw, quick.content) == (ordinary.headers.raw, ordinary.content)
+        assert quick.status_code == ordinary.status_code
+        return quick
+
+    joined = alike(f"/studies/{slug}/participants", key)
+    assert (joined.status_code, joined.json()["next"]["check"]) == (201, "display")
+    assert alike("/studies/none/participants", key).status_code == 404
+    assert alike(f"/studies/{slug}/participants", {"consent": 1}).status_code == 422
+    elsewhere = {"Sec-Fetch-Site": "cross-site"}
+    assert alike(f"/studies/{slug}/participants", key, elsewhere).status_code == 403
+    for check, passed, attempt in [("display", False, 1), ("display", True, 2)]:
+        body = {"check": check, "attempt": attempt, "passed": passed}
+        state = alike("/play/checks", body, bearer(joined.json()["token"])).json()
+    assert state == {"state": "onboarding", "check": "comprehension", "attempt": 1}
+    quick, ordinary = lab.http.get(f"/s/{slug}"), lab.http.get(f"/S/{slug}")
+    assert (quick.headers.raw, quick.text) == (ordinary.headers.raw, ordinary.text)
