@@ -19,8 +19,8 @@ from pixelguess.science.bounds.panel import panel_guess_numbers
 from pixelguess.science.bounds.precision import is_precise
 from pixelguess.science.entropy import Counts, Floats, entropy
 from pixelguess.science.players import observers
-from pixelguess.science.predictors import PREDICTORS, network
-from pixelguess.science.predictors.view import View, interior_patches, outwards
+from pixelguess.science.predictors import PREDICTORS
+from pixelguess.science.predictors.view import interior_patches, outwards, view_of
 from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import StudyCell, assemble
 from pixelguess.studies.protocol import Condition, Protocol
@@ -109,12 +109,9 @@ class Population:
     @cached_property
     def machine(self) -> np.ndarray:
         """The predictors' row of the trial table for each pixel of the intact picture."""
-        patches = interior_patches(self.picture.levels, network.RADIUS)
-        view, rows = (
-            View(patches, np.ones(patches.shape, bool), BITS, b""),
-            blank_rows(len(self.truth)),
-        )
+        levels, rows = self.picture.levels, blank_rows(len(self.truth))
         for name, predictor in PREDICTORS.items():
+            view = view_of(levels, BITS, predictor.looks(len(levels), 0))
             played = predictor.play(view, self.truth)
             rows[guesses_by(name)] = played.guess_numbers
             if predictor.gives_probabilities:

@@ -6,8 +6,8 @@ from scipy import stats
 
 from benchmarks import leaving
 from benchmarks.populations import Population, edges, impressions
-from pixelguess.science.predictors import network
-from pixelguess.science.predictors.view import interior_patches
+from pixelguess.science.predictors import MODEL
+from pixelguess.science.predictors.view import view_of
 from tests.support.scenes import demo_levels
 
 
@@ -17,9 +17,9 @@ def test_the_model_finishes_the_trial_on_screen_with_the_levels_that_are_left(la
     guest = lab.join(slug)
     assert lab.results(slug)["cells"][0]["trials"] == 0  # a run with no guess is left out
     x, y = guest.trial["x"], guest.trial["y"]
-    truth, tile = int(levels[y, x]), np.pad(guest.tile, 7)[y : y + 15, x : x + 15, None]
-    visible = np.pad(guest.tile == levels, 7)[y : y + 15, x : x + 15, None]
-    order = np.argsort(-network.probabilities(tile, visible, 4)[0]).tolist()
+    truth, points = int(levels[y, x]), MODEL.looks(len(levels), 0)
+    view = view_of(guest.tile, 4, points, ([y], [x]), guest.tile == levels)
+    [order] = MODEL.play(view, np.array([truth])).order().tolist()
     # The three least probable levels come after the truth, so each miss adds one guess.
     for misses, level in enumerate([level for level in order if level != truth][-3:], 1):
         guest.guess(level)
@@ -52,8 +52,7 @@ def test_400_players_who_leave_after_three_misses_give_their_true_bound():
     """
     rng, levels = np.random.default_rng(0), demo_levels("grass")[:64, :64]
     crowd = Population(levels, impressions(levels, edges, rng), rng)
-    patches = interior_patches(levels, network.RADIUS)
-    model = network.probabilities(patches, np.ones(patches.shape, bool), 4)
+    model = MODEL.play(view_of(levels, 4, MODEL.looks(64, 0)), crowd.truth).probabilities
     missed = np.abs(np.arange(16) - crowd.seen[..., None]).argsort().argsort() < 3
     ahead = (model > model[np.arange(len(model)), crowd.truth, None]) & ~missed
     numbers = np.where(crowd.numbers <= 3, crowd.numbers, 4 + ahead.sum(axis=-1))

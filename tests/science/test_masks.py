@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from pixelguess.science.predictors.view import square
 from pixelguess.science.stimuli.masks import Mask, Viewing
 
 SIZE = 32
@@ -37,7 +38,7 @@ def test_targets_are_distinct_interior_pixels_that_are_hidden_until_solved(mask)
 
 @given(masks, st.integers(1, 8))
 def test_patches_are_cut_from_the_tiles(mask, radius):
-    shown, visible = mask.patches(TRUTH, radius)
+    shown, visible = mask.patches(TRUTH, square(SIZE, 0, radius))
     side = 2 * radius + 1
     for solved, (y, x) in enumerate(zip(*np.divmod(mask.targets, SIZE), strict=True)):
         padded = np.pad(mask.tile(TRUTH, solved), radius, constant_values=255)

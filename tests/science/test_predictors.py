@@ -80,8 +80,8 @@ def test_score_plays_every_interior_pixel(name, bits):
 
 def test_the_learned_predictor_guesses_in_order_of_probability():
     levels, mask = fractal().levels, Mask(b"", 128, 4, Viewing(0.5), 50)
-    given, truth = network.probabilities(*mask.patches(levels, 7), 4), levels.take(mask.targets)
     [played] = play(levels, mask, ["learned"]).values()
+    given, truth = played.probabilities, levels.take(mask.targets)
     assert (np.argsort(-given)[range(50), played.guess_numbers - 1] == truth).all()
     assert played.costs == pytest.approx(-np.log2(given[range(50), truth]), rel=1e-5)
 

@@ -36,7 +36,7 @@ def pixel_scores(
     picture = checked_levels(levels, bits)
     possible = np.zeros(picture.shape, bool)
     possible[1:-1, 1:-1] = True if region is None else region[1:-1, 1:-1]
-    patches = interior_patches(picture, 1, hole + 1).compress(possible[1:-1, 1:-1].ravel(), 2)
+    patches = interior_patches(picture, 1, hole).compress(possible[1:-1, 1:-1].ravel(), 2)
     view = View(patches, np.ones(patches.shape, bool), bits, b"")
     truth = picture[possible].astype(np.int16)
     by_median = median.play(view, truth).guess_numbers

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pixelguess.science.players.cheating import SURPRISE
 from pixelguess.science.predictors import MODEL
-from pixelguess.science.predictors.view import View
+from pixelguess.science.predictors.view import view_of
 from pixelguess.science.stimuli.masks import Levels, Mask, Places, Region, Viewing
 
 SAMPLE, FEWEST_SOUGHT, MOST_SOUGHT = 2000, 20, 100
@@ -43,11 +43,8 @@ def _surprises(levels: Levels, bits: int, region: Region | None) -> Places:
     size, everything = len(levels), Viewing(deleted=1)
     count = min(SAMPLE, everything.most_trials(size, region))
     places = Mask(b"echoes", size, bits, everything, count, region=region).targets
-    patches, inside = (
-        _surroundings(plane, places, MODEL.radius).transpose(1, 2, 0)
-        for plane in (levels, np.ones_like(levels))
-    )
-    played = MODEL.play(View(patches, inside > 0, bits, b""), levels.take(places).astype(np.int16))
+    view = view_of(levels, bits, MODEL.looks(size, 0), np.divmod(places, size))
+    played = MODEL.play(view, levels.take(places).astype(np.int16))
     return places[np.greater(played.costs, SURPRISE)]  # type: ignore[arg-type]
 
 

@@ -2,7 +2,19 @@
 
 from pixelguess.science.predictors import network
 from pixelguess.science.predictors.rate import entropy_rate_bound
-from pixelguess.science.predictors.view import Numbers, Played, Predictor, View, by_probability
+from pixelguess.science.predictors.view import (
+    Numbers,
+    Played,
+    Predictor,
+    View,
+    by_probability,
+    square,
+)
+from pixelguess.science.stimuli.masks import Offsets
+
+
+def looks(size: int, hole: int) -> Offsets:
+    return square(size, hole // 2, network.RADIUS)
 
 
 def play(view: View, truth: Numbers) -> Played:
@@ -12,7 +24,7 @@ def play(view: View, truth: Numbers) -> Played:
 PREDICTOR = Predictor(
     "learned",
     play,
-    radius=network.RADIUS,
+    looks=looks,
     gives_probabilities=True,
     exact=False,
     note="The learned predictor, a small neural network, was told the mask, which participants "

@@ -1,17 +1,18 @@
 """Having predictors play one block, or every pixel of a picture."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pixelguess.science.bounds.shannon import Bounds, bounds
 from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import histogram
 from pixelguess.science.predictors import PREDICTORS, named
-from pixelguess.science.predictors.view import Played, Predictor, View, patches_in
-from pixelguess.science.stimuli.masks import Fill, Levels, Mask
+from pixelguess.science.predictors.view import Played, Predictor, View, view_of
+from pixelguess.science.stimuli.masks import Fill, Levels, Mask, Offsets
 
 PATCH_BYTES = 2**23
 
@@ -31,13 +32,13 @@ def play(levels: Levels, mask: Mask, names: Collection[str] = PREDICTORS) -> dic
     if mask.bits > 7:
         raise ValueError("a block is played at 7 bits or fewer, so that a guess number fits a byte")
 
-    @cache
-    def view(stride: int) -> View:
-        radius = max(player.radius for player in players.values())
-        return View(*mask.patches(picture, radius, stride), mask.bits, mask.seed)
-
     truth, hole = picture.ravel()[mask.targets].astype(np.int16), mask.viewing.hole
-    return {name: one.play(view(one.stride(hole)), truth) for name, one in players.items()}
+
+    @cache
+    def view(looks: Callable[[int, int], Offsets]) -> View:
+        return View(*mask.patches(picture, looks(mask.size, hole)), mask.bits, mask.seed, hole)
+
+    return {name: one.play(view(one.looks), truth) for name, one in players.items()}
 
 
 def score(
@@ -70,31 +71,28 @@ def score(
 
 
 def _views(
-    shown: Levels, visible: Levels, player: Predictor, bits: int, seed: int, hole: int
+    shown: Levels, visible: NDArray[np.bool_], player: Predictor, bits: int, seed: int, hole: int
 ) -> Iterator[tuple[slice, View]]:
     """The interior, a band of rows at a time, so that a large picture takes little memory."""
-    radius, stride, grey = player.radius, player.stride(hole), 2**bits // 2 if hole else 0
-    reach, in_hole = radius * stride, slice(radius - hole // stride, radius + hole // stride + 1)
-    height = PATCH_BYTES // (2 * radius + 1) ** 2 // shown.shape[1] + 1
-    planes = np.pad(shown, reach - 1, constant_values=grey), np.pad(visible, reach - 1)
+    points = player.looks(max(shown.shape), hole)
+    height = PATCH_BYTES // points[0].size // shown.shape[1] + 1
     for top in range(0, len(shown) - 2, height):
-        band = slice(top, top + height + 2 * reach)
-        patches, seen = (patches_in(plane[band], radius, stride) for plane in planes)
-        patches[in_hole, in_hole], seen[in_hole, in_hole] = grey, 0
-        yield slice(top, top + height), View(patches, seen > 0, bits, f"{seed} {top}".encode())
+        band = slice(top + 1, min(top + 1 + height, len(shown) - 1)), slice(1, -1)
+        view = view_of(shown, bits, points, band, visible, hole, f"{seed} {top}".encode())
+        yield slice(top, top + height), view
 
 
 def _delete(
     picture: Levels, bits: int, fraction: float, fill: Fill, seed: int
-) -> tuple[Levels, Levels]:
-    """What is shown, and a plane that is 1 where that is the truth."""
+) -> tuple[Levels, NDArray[np.bool_]]:
+    """What is shown, and where that is the truth."""
     if not 0 <= fraction <= 1:
         raise ValueError(f"deleted must be a fraction from 0 to 1, not {fraction}")
     if fill not in ("noise", "black"):
         raise ValueError(f"fill must be 'noise' or 'black', not {fill!r}")
     if fraction == 0:
-        return picture, np.ones_like(picture)
+        return picture, np.ones(picture.shape, bool)
     rng = np.random.default_rng(seed)
     gone = rng.permutation(picture.size).reshape(picture.shape) < int(fraction * picture.size + 0.5)
     filling = rng.integers(level_count(bits) if fill == "noise" else 1, size=picture.shape)
-    return np.where(gone, filling, picture).astype(np.uint8), (~gone).astype(np.uint8)
+    return np.where(gone, filling, picture).astype(np.uint8), ~gone

@@ -3,36 +3,40 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from pixelguess.science.entropy import Floats
-from pixelguess.science.stimuli.masks import Levels
+from pixelguess.science.stimuli.masks import Levels, Offsets, Places
 
 Numbers = NDArray[np.int16]
+# Some pixels of a picture, by their rows and columns.
+Where = tuple[slice, slice] | tuple[Places, Places]
 
 NEAREST = ((-1, 0), (1, 0), (0, -1), (0, 1))
 DIAGONAL = ((-1, -1), (1, 1), (-1, 1), (1, -1))
-MOST_STEPS_TO_THE_RIM = 2
+INTERIOR = slice(1, -1), slice(1, -1)
 
 
 @dataclass(frozen=True)
 class View:
     """What a predictor is shown of many trials at once.
 
-    `patches` has shape (side, side, trials), with the target in the middle. `visible` marks where
-    they show the truth; people are not told that. `seed` breaks ties.
+    `patches` holds the levels at the points where the predictor `looks`, with trials along the last
+    axis. `visible` marks where they show the truth; people are not told that. `seed` breaks ties.
     """
 
     patches: Levels
     visible: NDArray[np.bool_]
     bits: int
     seed: bytes
+    hole: int = 0
 
     def at(self, *offsets: tuple[int, int]) -> Numbers:
-        """The levels at (down, right) offsets from the target, with shape (offsets, trials)."""
+        """Of a `square`, the levels (down, right) of its middle, with shape (offsets, trials)."""
         down, right = np.transpose(offsets) + len(self.patches) // 2
         return np.asarray(self.patches[down, right], np.int16)
 
@@ -59,29 +63,31 @@ class Played:
         return np.argsort(-self.probabilities, kind="stable").astype(np.uint8)
 
 
+def square(size: int, hole: int, radius: int = 1) -> Offsets:
+    """The target and the pixels round it. Round a hole they are spread out, to start at its rim."""
+    return (hole + 1) * (np.indices((2 * radius + 1,) * 2) - radius)
+
+
 @dataclass(frozen=True)
 class Predictor:
     """`play(view, truth)` uses the truth only to count; the order of guesses follows from the view.
 
     Raise `version` whenever its play changes, and the worker will have it play every study again.
-    It looks up to `radius` pixels from the target. `note` is what a methods section must add about
-    it. Unless it is `exact`, another processor may break its near ties otherwise. One that can
-    code a whole picture gives that code's bits per pixel as `code_length(levels, bits)`.
+    It is shown the points `looks(size, hole)`, for a picture's side and a hole's radius. `note` is
+    what a methods section must add about it. Unless it is `exact`, another processor may break its
+    near ties otherwise. One that can code a whole picture gives that code's bits per pixel as
+    `code_length(levels, bits)`.
     """
 
     name: str
     play: Callable[[View, Numbers], Played]
     version: int = 1
-    radius: int = 1
+    looks: Callable[[int, int], Offsets] = square
     gives_probabilities: bool = False
     from_paper: bool = False
     exact: bool = True
     note: str = ""
     code_length: Callable[[ArrayLike, int], float] | None = None
-
-    def stride(self, hole: int) -> int:
-        """Round a hole it is shown every so many pixels, so that it can see past the rim."""
-        return -(-(hole + 1) // min(self.radius, MOST_STEPS_TO_THE_RIM))
 
 
 def outwards(estimate: Numbers | Floats, truth: Numbers, bits: int) -> Numbers:
@@ -107,17 +113,39 @@ def by_probability(probabilities: NDArray[np.floating], truth: Numbers) -> Playe
     return Played(1 + count(ahead), -np.log2(of_truth, dtype=float), probabilities)
 
 
-def interior_patches(shown: Levels, radius: int, stride: int = 1) -> Levels:
-    """The patch round every interior pixel, its middle blacked out. Edges repeat outwards."""
-    return patches_in(np.pad(shown, radius * stride - 1, mode="edge"), radius, stride)
+def view_of(
+    shown: Levels,
+    bits: int,
+    points: Offsets,
+    where: Where = INTERIOR,
+    visible: NDArray[np.bool_] | None = None,
+    hole: int = 0,
+    seed: bytes = b"",
+) -> View:
+    """A picture with each pixel of `where` as the target in turn, hidden with its `hole`."""
+    grey = 2**bits // 2 if hole else 0
+    patches = _around(shown, points, where, grey)
+    seen = _around(np.ones(shown.shape, bool) if visible is None else visible, points, where, False)
+    hidden = abs(points).max(axis=0) <= hole
+    patches[hidden], seen[hidden] = grey, False
+    return View(patches, seen, bits, seed, hole)
 
 
-def patches_in(padded: Levels, radius: int, stride: int = 1) -> Levels:
-    side, span = 2 * radius + 1, 2 * radius * stride + 1
-    windows = sliding_window_view(padded, (span, span)).transpose(2, 3, 0, 1)
-    patches = windows[::stride, ::stride].copy().reshape(side, side, -1)
+def interior_patches(shown: Levels, radius: int, hole: int = 0) -> Levels:
+    """The `square` round every interior pixel, its middle blacked out. Edges repeat outwards."""
+    extra = radius * (hole + 1) - 1
+    interior = slice(extra + 1, -extra - 1)
+    points = square(len(shown), hole, radius)
+    patches = _around(np.pad(shown, extra, mode="edge"), points, (interior, interior), 0)
     patches[radius, radius] = 0
     return patches
+
+
+def _around(plane: NDArray[Any], points: Offsets, where: Where, outside: int) -> NDArray[Any]:
+    reach = abs(points).max()
+    shifted = sliding_window_view(np.pad(plane, reach, constant_values=outside), plane.shape)
+    down, right = points[..., None] + reach
+    return shifted[down, right, where[0], where[1]].reshape(*points.shape[1:], -1)
 
 
 def count(rows: NDArray[np.bool_] | Numbers) -> Numbers:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 Levels = NDArray[np.uint8]
 Places = NDArray[np.int64]
+# How far down, and how far right, of a target some points lie. That pair is the first axis.
+Offsets = NDArray[np.int64]
 Region = NDArray[np.bool_]
 Fill = Literal["noise", "black"]
 
@@ -102,22 +104,18 @@ class Mask:
             self._cover(shown, np.maximum(abs(rows), abs(columns)))
         return shown
 
-    def patches(
-        self, levels: Levels, radius: int, stride: int = 1
-    ) -> tuple[Levels, NDArray[np.bool_]]:
-        """The part of each trial's tile round its target, and where that shows the truth.
+    def patches(self, levels: Levels, points: Offsets) -> tuple[Levels, NDArray[np.bool_]]:
+        """Each trial's tile at some points round its target, and where that shows the truth.
 
-        Both have shape (side, side, trials). Past the picture's edge, nothing is visible. They
-        take every `stride`-th pixel, as far as `radius` strides from the target.
+        Trials run along the last axis of both. Past the picture's edge, nothing is visible.
         """
-        steps = stride * np.arange(-radius, radius + 1)
         y, x = np.divmod(self.targets, self.size)
-        rows, columns = y + steps[:, None, None], x + steps[:, None]
+        rows, columns = y + points[0, ..., None], x + points[1, ..., None]
         inside = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < self.size)
         places = rows.clip(0, self.size - 1) * self.size + columns.clip(0, self.size - 1)
         deleted = self._restored_after.take(places) >= np.arange(self.trials)
         shown = np.where(deleted, self._filling.take(places), levels.take(places))
-        covered = self._cover(shown, np.maximum.outer(abs(steps), abs(steps)))
+        covered = self._cover(shown, abs(points).max(axis=0))
         return shown, inside & ~deleted & ~covered[..., None]
 
     def known(self) -> NDArray[np.int64]:
