@@ -55,15 +55,18 @@ def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast) -> Contr
         return ContrastResult(**fields, **_counts(study, sums, played), unanswered=missing)
     a, b = (_pools(study, sums, group) for group in (compared.a, compared.b))
     low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
-    found = crossed.uncertainty([*(replace(each, weight=-each.weight) for each in a), *b])
-    estimate, margin = high.estimate - low.estimate, found.margin
+    signed = [*(replace(each, weight=-each.weight) for each in a), *b]
+    found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
     return ContrastResult(
         **fields,
         **_counts(study, sums, played),
         **_generality(bool(found.participants_freedom), bool(found.scenes_freedom)),
         a=low,
         b=high,
-        difference=Interval(estimate, estimate - margin, estimate + margin),
+        difference=found.around(high.estimate - low.estimate),
+        difference_unassisted=crossed.uncertainty(plain).around(
+            crossed.bound(plain, first.picture.bits)
+        ),
         uncertainty=found,
     )
 

@@ -216,6 +216,11 @@ class ContrastResult(Generality):
     a: Interval | None = None
     b: Interval | None = None
     difference: Interval | None = Field(None, description="b − a")
+    difference_unassisted: Interval | None = Field(
+        None,
+        description="With the luck of the targets left in, as the exported guesses alone give it. "
+        "For checking; quote `difference`",
+    )
     unanswered: str | None = None
     machine_finished_trials: int = 0
     paired: bool = Field(False, description="Some scenes are in both groups")

@@ -9,7 +9,7 @@ trials in one cell.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +60,13 @@ class Pool:
         pixels = self.total[PIXELS]
         return float(abs(self.weight) * np.log2(np.e * (pixels + 1)) / pixels)
 
+    def unassisted(self) -> "Pool":
+        if not self.total[HISTOGRAM].any():
+            return self
+        sums = self.sums.copy()
+        sums[:, LUCK], sums[:, NOISE] = 0, sums[:, TRIALS] ** 2 / sums[:, PIXELS]
+        return replace(self, sums=sums)
+
     def change_without(self, taken: Floats) -> Floats:
         """Of the estimate, for each row of sums that is taken out."""
         return self.weight * (_bound(self.total - taken) - self.bound)
@@ -88,6 +95,9 @@ class Uncertainty:
         freedom = min(filter(None, (self.participants_freedom, self.scenes_freedom)), default=0)
         sampled = stdtrit(freedom, QUANTILE) * variance**0.5 if freedom else 0
         return float(max(sampled, Z * self.over_pixels**0.5))
+
+    def around(self, estimate: float) -> Interval:
+        return Interval(estimate, estimate - self.margin, estimate + self.margin)
 
 
 def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertainty]:
