@@ -15,7 +15,7 @@ someone who only repeated its order of guesses would get the credit for curing i
 """
 
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -45,7 +45,7 @@ class Trials:
     Trials with the same `pixel` may share their truth, so none is fitted to the others.
     """
 
-    probabilities: NDArray[np.floating]
+    probabilities: Floats
     answers: NDArray[np.int16]
     truth: Counts
     pixel: Counts
@@ -95,7 +95,7 @@ class Bets(Trials):
 
     def choices(self) -> "Choices":
         trial = np.flatnonzero(self.answers[:, 0])
-        logs = np.log([self.probabilities[trial], self.answers[trial]])
+        logs = np.log(np.stack([self.probabilities[trial], self.answers[trial]]))
         return _Levels(trial, logs[0], logs, self.truth[trial])
 
 
@@ -106,7 +106,7 @@ class Choices:
     trial: Counts
     offset: Floats
     features: Floats
-    outcome: NDArray[np.generic]
+    outcome: NDArray[Any]
 
     def odds(self, shifts: Floats) -> Floats:
         return np.asarray(self.offset + np.tensordot(shifts, self.features, 1))
@@ -136,7 +136,7 @@ class _Levels(Choices):
         chances = np.exp(log_softmax(odds, axis=1))
         centred = self.features - np.vecdot(self.features, chances)[..., None]
         slope = -centred[:, np.arange(len(odds)), self.outcome].sum(axis=1)
-        return slope, np.tensordot(centred * chances, centred, [(1, 2), (1, 2)])
+        return slope, np.tensordot(centred * chances, centred, ((1, 2), (1, 2)))
 
 
 class Costs(NamedTuple):
@@ -217,7 +217,7 @@ def costs_by_power(probabilities: ArrayLike, truth: Counts) -> Floats:
     logs = np.log(floored(probabilities).T, dtype=np.float32, order="C")
     own = logs[truth, np.arange(len(truth))]
     nats = [np.log(np.exp(p * logs).sum(axis=0)) - p * own for p in POWERS.tolist()]
-    return np.minimum(np.array(nats, float), -np.log(FLOOR)) / LN2
+    return np.asarray(np.minimum(nats, -np.log(FLOOR)) / LN2, float)
 
 
 def _best_power(bits: Floats) -> float:
@@ -228,7 +228,7 @@ def _best_power(bits: Floats) -> float:
 
 def _best_shifts(made: Choices, penalty: float) -> list[float]:
     ridge = penalty * np.eye(len(made.features))
-    found = minimize(
+    found = minimize(  # type: ignore[call-overload]
         lambda shifts: made.nats(made.odds(shifts)).sum() + shifts @ ridge @ shifts,
         np.zeros(len(ridge)),
         method="trust-exact",
