@@ -44,6 +44,7 @@ ROUTES = (
     "picture_stats.routes",
     "picture_stats.measure_routes",
     "figures.study_routes",
+    "figures.contrast_routes",
     "figures.analysis_routes",
     "accounts.routes",
 )

@@ -21,6 +21,8 @@ def test_a_study_is_previewed_rehearsed_run_and_deleted(user):
     user.type({"Simulated participants": 6})
     user.press("Start the rehearsal")
     user.sees("Programs made these guesses")
+    user.sees("6 simulated participants, 1 scene.", "#answer-sentence")
+    page.get_by_role("link", name="Each picture").click()
     expect(page.locator("[data-column=trials]")).to_have_text("30 6 participants")
     expect(page.locator("#bounds")).not_to_contain_text("these observers only")
     page.locator("#maps img").scroll_into_view_if_needed()
@@ -51,7 +53,7 @@ def test_a_study_is_previewed_rehearsed_run_and_deleted(user):
 
 def test_the_live_view_follows_play_without_disturbing_the_researcher(user):
     slug, page = user.lab.study(), user.page
-    user.visit(f"/studies/{slug}")
+    user.visit(f"/studies/{slug}?view=pictures")
     user.press("Rehearse")
     user.type({"Simulated participants": 77})
     thumbnail = page.query_selector("#cells img")
@@ -83,7 +85,7 @@ def test_the_live_view_pages_its_cells_and_tells_of_a_stopped_worker(open_study,
     user = User(site, new_page())
     slug = user.lab.study(conditions=[{"name": f"c{number}"} for number in range(5)])
     user.lab.join(slug).solve()
-    user.visit(f"/studies/{slug}?limit=2&offset=2")
+    user.visit(f"/studies/{slug}?view=pictures&limit=2&offset=2")
     expect(user.page.locator("#cells tbody th small")).to_have_text(
         ["c2 (1 % deleted)", "c3 (1 % deleted)"]
     )
@@ -119,7 +121,7 @@ def test_participants_are_found_excluded_paid_and_exported(user):
     user.sees(f"By a researcher: {MARKUP}")
     user.audit()
 
-    user.visit(f"/studies/{slug}")
+    user.visit(f"/studies/{slug}?view=estimates")
     expect(page.locator("[data-column=trials]")).to_have_text("0")
     user.sees("0.00", "[data-column=with_excluded]")
     expect(user.fact("Excluded")).to_have_text("1")
@@ -159,7 +161,7 @@ def test_each_bound_is_named_and_shown_only_if_the_design_has_it(user):
         lambda: lab.get(f"/studies/{slug}/progress", simulated=True)["stages"]["finished"] > 5
     )
     pair, bets, band = cells = lab.results(slug, simulated=True)["cells"]
-    user.visit(f"/studies/{slug}?simulated=true")
+    user.visit(f"/studies/{slug}?simulated=true&view=estimates")
 
     def column(name):
         return expect(page.locator(f"#cells [data-column={name}]"))
@@ -172,8 +174,12 @@ def test_each_bound_is_named_and_shown_only_if_the_design_has_it(user):
     column("leading").to_contain_text(worded(*leading))
     column("upper").to_have_text(worded(*(cell["upper"] for cell in cells)))
     column("panel").to_contain_text([*worded(pair["panel"]["upper"]), "–", "–"])
-    expect(page.locator("#maps img")).to_have_count(3)
     user.audit()
+    page.get_by_role("link", name="Each picture").click()
+    expect(page.locator("#maps img")).to_have_count(3)
+    column("leading").to_contain_text(worded(*leading))
+    for name in ("upper", "panel", "lower", "difference"):
+        column(name).to_have_count(0)
 
     user.visit(f"/studies/{slug}/participants?simulated=true")
     shown = page.locator("[data-column=points]").all_inner_texts()
@@ -181,7 +187,7 @@ def test_each_bound_is_named_and_shown_only_if_the_design_has_it(user):
     points = [float(text.replace("−", "-")) for text in shown]
     assert points == pytest.approx([one["points"] for one in everyone], abs=0.051)
 
-    user.visit(f"/studies/{lab.draft()}")
+    user.visit(f"/studies/{lab.draft()}?view=estimates")
     user.sees("Bounds on the erasure entropy")
     for name in ("quantity", "panel", "with_excluded"):
         column(name).to_have_count(0)

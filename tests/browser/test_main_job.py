@@ -56,6 +56,7 @@ def test_the_dashboard_and_the_api_give_the_bounds_that_the_clicks_imply(service
     service.serve()
     dashboard = new_page()
     link = open_a_study(dashboard, re.search(r"http\S+/password/\S+", service.log.read_text())[0])
+    dashboard.get_by_role("link", name="All estimates").click()
 
     player = Player(new_page()).join(link)
     guesses = [len(clicks) for clicks in player.play_to_the_end()]

@@ -26,12 +26,12 @@ def sweep(open_study):
     return study
 
 
-def visit(new_page, study, **options):
+def visit(new_page, study, query="", **options):
     with transaction(study.engine) as session:
         secret, _ = credentials.issue(session, accounts.first_administrator(session), "session")
     page = new_page(**options)
     page.context.add_cookies([{"name": SESSION_COOKIE, "value": secret, "url": study.lab.url}])
-    page.goto(f"{study.lab.url}/studies/{study.slug}/report")
+    page.goto(f"{study.lab.url}/studies/{study.slug}/report{query}")
     return page
 
 
@@ -41,19 +41,23 @@ def overflows(page):
 
 def test_a_researcher_reads_the_report_and_takes_a_figure(new_page, sweep):
     page = visit(new_page, sweep)
+    expect(page.locator("#groups")).to_contain_text(MARKUP)
+    expect(page.get_by_role("table")).to_have_count(1)
+    page.get_by_role("link", name="Show the tables").click()
+    page.wait_for_url("**/report?full=true#tables")
     expect(page.locator("#erasure-entropy-upper_assisted")).to_contain_text(MARKUP)
-    expect(page.get_by_role("table")).to_have_count(5)
+    expect(page.get_by_role("table")).to_have_count(6)
     widths = page.locator("article img").evaluate_all("all => all.map(img => img.naturalWidth)")
-    assert len(widths) == 3
+    assert len(widths) == 4
     assert all(widths)
     check_access(page)
     # A figure that lost its styles to the content policy would be black.
     assert np.mean(Image.open(io.BytesIO(page.locator("#bounds img").screenshot()))) > 230
 
-    second = page.locator("option").last.get_attribute("value")
+    second = page.locator("#deletion option").last.get_attribute("value")
     page.get_by_label("Picture in the figure").select_option(second)
     page.get_by_role("button", name="Show").click()
-    page.wait_for_url(f"**/report?picture={second}#deletion")
+    page.wait_for_url(f"**/report?full=true&picture={second}#deletion")
     with page.expect_download() as download:
         page.get_by_role("link", name="The deletion figure as PDF").click()
     path = f"/studies/{sweep.slug}/figures/deletion.pdf"
@@ -65,12 +69,12 @@ def test_the_simulated_report_says_so_and_has_none_of_the_people(new_page, sweep
     page = visit(new_page, sweep)
     page.get_by_role("link", name="Simulated").click()
     expect(page.get_by_text("These results are simulated")).to_be_visible()
-    expect(page.get_by_text("No trials to report yet")).to_be_visible()
+    expect(page.get_by_text("No trial counts yet")).to_be_visible()
     expect(page.locator("article img[src*='simulated=true']")).to_have_count(3)
 
 
 def test_the_report_fits_a_phone_and_a_printed_page(new_page, sweep):
-    page = visit(new_page, sweep, viewport={"width": 360, "height": 700})
+    page = visit(new_page, sweep, "?full=true", viewport={"width": 360, "height": 700})
     assert not overflows(page)
     # A4 less its margins.
     page.set_viewport_size({"width": 672, "height": 980})

@@ -26,7 +26,7 @@ def test_a_table_is_saved_with_numbers_as_numbers_and_names_as_text(new_page, op
     path = f"/studies/{study.slug}/participants/{guests[-1].id}/exclusion"
     study.lab.request("PUT", path, json={"excluded": True, "reason": "asleep"})
     refresh(study.engine, study.participants()[0].study_id)
-    page = visit(new_page, study, viewport={"width": 1280, "height": 800})
+    page = visit(new_page, study, "?full=true", viewport={"width": 1280, "height": 800})
     assert page.locator("[data-table]").count() == page.get_by_role("table").count()
 
     table, text = "#erasure-entropy-upper_assisted", "Upper bound, assisted"
@@ -41,7 +41,7 @@ def test_a_table_is_saved_with_numbers_as_numbers_and_names_as_text(new_page, op
     escaped = r'=größer, "50\%" \& \$x\_1\$ \textbackslash{} \{\textasciitilde{}\}'
     assert escaped in saved(page, table, "LaTeX")
 
-    page.goto(f"{study.lab.url}/studies/{study.slug}")
+    page.goto(f"{study.lab.url}/studies/{study.slug}?view=estimates")
     hidden = page.locator(".scroll").evaluate_all(
         "all => all.map(e => e.scrollWidth - e.clientWidth)"
     )

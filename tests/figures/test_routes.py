@@ -63,7 +63,9 @@ def test_the_deletion_figure_shows_the_chosen_picture(served, known):
 
 def test_the_report_offers_a_choice_of_picture_only_under_tiles(lab, known):
     figures = re.findall(
-        r'<figure id="(\w+)">(.*?)</figure>', page_of(lab, f"{known.slug}/report"), re.S
+        r'<figure id="(\w+)" class="drawn">(.*?)</figure>',
+        page_of(lab, f"{known.slug}/report"),
+        re.S,
     )
     offered = {name: "<select" in html for name, html in figures}
     assert offered == {"deletion": True, "guesses": False, "bounds": False}

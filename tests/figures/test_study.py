@@ -47,9 +47,9 @@ def played(lab, conditions, pictures):
     with transaction(lab.engine) as session:
         row = session.exec(select(Study).where(Study.slug == slug)).one()
         results = named_results(session, row, False)
-        # After so few trials the assisted bound can equal the plain one, which is the one to plot.
+        # After so few trials the plain bound can equal the quoted one, which is the one to plot.
         for each in (*results.cells, *results.conditions):
-            each.upper_assisted = None
+            each.upper = None
         return Subject(load(session, row), results)
 
 
@@ -107,24 +107,26 @@ def assert_lower(series, results, bars):
 
 def assert_cells(axes, cells):
     series = error_bars(axes)
-    assert_allclose(series[UPPER].bars, intervals(cell.upper for cell in cells))
+    assert_allclose(series[UPPER].bars, intervals(cell.leading for cell in cells))
     assert_lower(series, cells, intervals)
     assert_allclose(series[MEDIAN].bars, intervals(c.predictors["median"].upper for c in cells))
     assert all(each.hollow == (name == LOWER) for name, each in series.items())
 
 
-def assert_means(axes, conditions):
-    series = error_bars(axes)
-    assert_allclose(series[UPPER].bars, errors(each.upper for each in conditions))
+def assert_means(axes, results, names):
+    series, conditions = error_bars(axes), named(results.conditions, *names)
+    groups = named(results.groups, *names)
+    assert_allclose(series[UPPER].bars, intervals(each.leading for each in groups))
     assert_lower(series, conditions, errors)
     assert_allclose(series[MEDIAN].bars, errors(each.predictors["median"] for each in conditions))
 
 
 def test_a_design_has_the_figures_of_its_games(single, mixed):
-    assert list(captions(single)) == ["deletion", "guesses", "bounds"]
-    assert list(captions(redesigned(mixed, MIXED[3:]))) == ["tiles"]
+    assert list(captions(single)) == ["conditions", "deletion", "guesses", "bounds"]
+    assert list(captions(redesigned(mixed, MIXED[3:]))) == ["conditions", "tiles"]
     only = {name: "Only the game of Kersten" in text for name, text in captions(mixed).items()}
     assert only == {
+        "conditions": False,
         "deletion": True,
         "guesses": True,
         "bounds": True,
@@ -208,17 +210,18 @@ def test_bounds_of_a_sweep_are_pooled_over_pictures_against_known_pixels(sweeps)
     shown = figure("bounds", sweeps)
     assert titles(shown) == ["noise fill", "black fill"]
     for axes, names in zip(shown.axes, [("c1", "c2", "c4"), ("b1", "b2", "b0")], strict=True):
-        assert_means(axes, named(sweeps.results.conditions, *names))
+        assert_means(axes, sweeps.results, names)
         assert all(error_bars(axes)[n].places == [769.5, 513.5, 1.5] for n in (UPPER, MEDIAN))
-    assert "Bars: ±1 standard error over pictures" in words(shown)
-    assert "Bars are ±1 standard error" in captions(sweeps)["bounds"]
+    bars = "95 % intervals for the upper bound, otherwise ±1 standard error over pictures"
+    assert f"Bars: {bars}" in {text.replace("\n", " ") for text in words(shown)}
+    assert f"Bars are {bars}" in captions(sweeps)["bounds"]
 
 
 def test_bounds_are_joined_only_where_deletion_alone_differs(sweeps):
     [axes] = figure("bounds", redesigned(sweeps, SWEEP + BLACK[:1])).axes
     fractions = {"c4": 100, "c1": 25, "c2": 50, "b0": 100}
     assert row_labels(axes) == [f"{name} ({share} % deleted)" for name, share in fractions.items()]
-    assert_means(axes, named(sweeps.results.conditions, *fractions))
+    assert_means(axes, sweeps.results, fractions)
     assert {line.get_linestyle() for line in axes.lines} == {"None"}
 
 
@@ -231,7 +234,7 @@ def test_bounds_are_drawn_before_the_predictors_have_played(single):
     waiting = {"predictors": {}, "known_pixels": None}
     cells = [cell.model_copy(update=waiting) for cell in single.results.cells]
     series = error_bars(figure("bounds", with_results(single, cells=cells)).axes[0])
-    assert_allclose(series[UPPER].bars, intervals(cell.upper for cell in cells))
+    assert_allclose(series[UPPER].bars, intervals(cell.leading for cell in cells))
     assert series[MEDIAN].values == []
 
 
@@ -264,7 +267,7 @@ def test_a_figure_with_no_trials_says_so(mixed, name):
     assert ("No trials yet" in words(axes), axes.has_data()) == (True, False)
 
 
-@pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.parametrize("name", [name for name in FIGURES if name != "contrast"])
 def test_only_simulated_figures_say_that_they_are(mixed, name):
     assert figure(name, mixed).get_suptitle() == ""
     assert "simulated" in figure(name, with_results(mixed, simulated=True)).get_suptitle()

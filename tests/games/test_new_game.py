@@ -45,8 +45,9 @@ def test_the_live_view_speaks_of_it_in_its_own_words(seen):
     for words in ("assisted or from wagers", "bits per pixel or spot", toy.Blackout.meaning):
         assert words in seen["live"]
     dark, fun = rows_of(seen["live"], "means")
-    assisted = seen["results"]["cells"][0]["upper_assisted"]["estimate"]
-    assert (dark[3], fun[3]) == (f"{assisted:.2f}", "4.00 from wagers")
+    assisted = seen["results"]["cells"][0]["upper_assisted"]
+    assert dark[3] == "{estimate:.2f} {low:.2f} to {high:.2f}".format(**assisted)
+    assert (fun[3].split()[0], fun[3].split()[-2:]) == ("4.00", ["from", "wagers"])
 
 
 def test_the_report_describes_it_and_gives_it_a_table(seen):

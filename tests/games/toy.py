@@ -76,8 +76,8 @@ def _play(lab):
     paths = {
         "editor": "/studies/new",
         "task": f"/s/{slug}",
-        "live": f"/studies/{slug}",
-        "report": f"/studies/{slug}/report",
+        "live": f"/studies/{slug}?view=estimates",
+        "report": f"/studies/{slug}/report?full=true",
     }
     results, signed_in = lab.results(slug), {"Authorization": f"Bearer {lab.token}"}
     tile = f"/pictures/{picture}/tile.png?game=blackout&"

@@ -53,8 +53,8 @@ def test_the_methods_say_which_game_was_played_where(mixed):
 
 
 def test_what_is_cited_is_listed_and_nothing_else(lab, known, mixed):
-    for report, count in [(lab.get(f"/studies/{known.slug}/report"), 3), (mixed.report, 5)]:
-        citation = r"([A-Z][a-z]+)(?: and \w+|’s)?,? \(?(\d{4})\)"
+    for report, count in [(lab.get(f"/studies/{known.slug}/report"), 4), (mixed.report, 6)]:
+        citation = r"([A-Z][a-z]+)(?: and \w+| et al\.|’s)?,? \(?(\d{4})\)"
         listed = {re.match(r"(\w+).*?\((\d{4})\)", r).groups() for r in report["references"]}
         assert set(re.findall(citation, report["methods"])) == listed
         assert len(listed) == count
@@ -67,15 +67,19 @@ def test_the_papers_table_and_figures_keep_to_its_game(lab, mixed):
 def test_a_study_without_the_papers_game_has_none_of_its_figures(lab):
     slug = lab.draft(**TEMPLATES["betting"].design)
     report = lab.get(f"/studies/{slug}/report")
-    assert (list(report["captions"]), report["tables"], report["bases"]) == (["tiles"], [], None)
+    assert (list(report["captions"]), report["tables"], report["bases"]) == (
+        ["conditions", "tiles"],
+        [],
+        None,
+    )
     assert "from a palette" not in report["methods"]
-    assert "Table 1." in page_of(lab, f"{slug}/report")
+    assert "Table 1." in page_of(lab, f"{slug}/report?full=true")
     for name in ("deletion", "guesses", "bounds", "bases"):
         assert lab.request("GET", f"/studies/{slug}/figures/{name}.svg").status_code == 404
 
 
 def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed):
-    page = page_of(lab, f"{mixed.slug}/report")
+    page = page_of(lab, f"{mixed.slug}/report?full=true")
     pair, uncovered, bets, band = mixed.report["cells"]
     # Even bets on 16 levels cost 4 bits.
     assert bets["cross_entropy"]["estimate"] == 4
@@ -91,7 +95,7 @@ def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed
     }.items():
         [row] = rows_of(page, table)
         assert [row[3], *row[5 : 4 + len(bounds)]] == [BOUND.format(**bound) for bound in bounds]
-    assert re.findall(r"<strong>Table (\d+)", page) == list("123456789")
+    assert re.findall(r"<strong>Table (\d+)", page) == [str(n) for n in range(1, 11)]
 
 
 def test_bases_are_compared_with_deleted_pixels(lab, mixed):
@@ -99,7 +103,7 @@ def test_bases_are_compared_with_deleted_pixels(lab, mixed):
     assert [row["condition"] for row in rows] == ["pair", "bets", "band"]
     wanted = 1 - cells[3]["upper_assisted"]["estimate"] / 4
     assert rows[2]["redundancy_lower"]["estimate"] == pytest.approx(wanted)
-    *_, band = rows_of(page_of(lab, f"{mixed.slug}/report"), "redundancies")
+    *_, band = rows_of(page_of(lab, f"{mixed.slug}/report?full=true"), "redundancies")
     assert band[3].startswith(f"{100 * wanted:.0f} [")
 
 
@@ -128,7 +132,7 @@ def test_a_sweep_bounds_the_entropy_rate_in_the_report_and_the_live_view(lab):
     [rate] = lab.results(slug)["entropy_rate"]["pictures"]
     assert "by integrating" in lab.get(f"/studies/{slug}/report")["methods"]
     exponent = round(rate["upper"]["estimate"] * 32**2 * np.log10(2))
-    for path in (slug, f"{slug}/report"):
+    for path in (f"{slug}?view=pictures", f"{slug}/report?full=true"):
         [[_, used, bound, meaningful, possible, _]] = rows_of(page_of(lab, path), "rate")
         assert (used, bound.split()[0]) == ("2", f"{rate['upper']['estimate']:.2f}")
         # 16^1024 is 10^1233.

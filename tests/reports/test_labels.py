@@ -9,6 +9,7 @@ from tests.support.jobs import work
 from tests.support.lab import photograph
 
 SWEEP = [{"name": "10 %", "deleted": 0.15}, {"name": "half", "deleted": 0.5}]
+TABS = "?view=estimates", "/report?full=true", "/measures"
 NAMES = ["größer (32 px, 2 bits)", "größer (32 px, 3 bits)"]
 
 
@@ -18,13 +19,13 @@ def test_a_nested_sweep_of_two_depths_keeps_them_apart_and_names_its_faults(lab)
     slug = lab.study(pictures=ids, trials_per_block=25, **design)
     lab.join(slug).finish()
     lab.work()
-    for page in (page_of(lab, slug), page_of(lab, f"{slug}/report")):
+    for page in (page_of(lab, f"{slug}?view=estimates"), page_of(lab, f"{slug}/report?full=true")):
         assert "no entropy rate yet for 2 pictures. A picture needs 50 trials" in page
 
     lab.join(slug).finish()
     lab.work()
     work(lab.engine, Measurement, ids)
-    live, report, measures = (page_of(lab, slug + tab) for tab in ("", "/report", "/measures"))
+    live, report, measures = (page_of(lab, slug + tab) for tab in TABS)
     for page in (live, report, measures):
         assert all(words in page for words in (*NAMES, "Order is confounded with deletion"))
     assert [row[0] for row in rows_of(live, "means")] == [
@@ -32,7 +33,7 @@ def test_a_nested_sweep_of_two_depths_keeps_them_apart_and_names_its_faults(lab)
         for condition in ("10 % (15 % deleted)", "half (50 % deleted)")
         for bits in (2, 3)
     ]
-    assert live.count("hard.png?condition=") == 4
+    assert page_of(lab, f"{slug}?view=pictures").count("hard.png?condition=") == 4
     codes = [lab.get(f"/pictures/{id}/measures")["measures"]["entropy_rate_bound"] for id in ids]
     for page in (live, report):
         assert [row[0] for row in rows_of(page, "rate")] == NAMES
@@ -64,7 +65,7 @@ def test_a_refuted_lower_bound_gives_no_redundancy(lab, play):
     # Every number of guesses once: the lower bound is all of 4 bits.
     play(lab.join(slug), lab.levels(picture), range(1, 17))
     lab.work()
-    live, report = page_of(lab, slug), page_of(lab, f"{slug}/report")
+    live, report = page_of(lab, f"{slug}?view=estimates"), page_of(lab, f"{slug}/report?full=true")
     assert rows_of(report, "erasure-entropy-upper_assisted")[0][-3:-1] == ["refuted (4.00)", "–"]
     for page, table in ((report, "as-published"), (live, "cells"), (live, "means")):
         assert "refuted (4.00)" in rows_of(page, table)[0]
@@ -77,7 +78,7 @@ def test_trials_that_the_model_finished_are_shown_apart(lab):
     guest = lab.join(slug)
     guest.solve(), guest.solve()
     lab.work()
-    live, report, measures = (page_of(lab, slug + tab) for tab in ("", "/report", "/measures"))
+    live, report, measures = (page_of(lab, slug + tab) for tab in TABS)
     assert all("finished 80 % of the trials in “next”" in p for p in (live, report, measures))
     assert rows_of(live, "cells")[0][1] == "10 1 participant 8 finished by the model"
     assert rows_of(report, "entropy-rate-upper_assisted")[0][2:4] == ["10", "8"]

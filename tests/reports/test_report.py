@@ -128,7 +128,7 @@ def test_simulated_participants_are_kept_apart_and_called_simulated(lab):
 
 
 def test_the_page_shows_the_numbers_of_the_api(lab, known):
-    page = page_of(lab, f"{known.slug}/report")
+    page = page_of(lab, f"{known.slug}/report?full=true")
     photo, _, mean, published = rows_of(page, "as-published")
     lower = "refuted (1.25)" if lab.results(known.slug)["cells"][0]["lower_refuted"] else "1.25"
     assert photo[:3] == ["&lt;i&gt;photo&lt;/i&gt;", "1.75", lower]

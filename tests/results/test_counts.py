@@ -81,7 +81,7 @@ def test_every_page_and_export_gives_the_same_counts(lab, pictures, history, gam
     }
     results, progress = lab.results(slug), lab.get(f"/studies/{slug}/progress")
     methods = lab.get(f"/studies/{slug}/report")["methods"]
-    live = re.sub(r"(<[^>]+>|\s)+", " ", lab.page(f"/studies/{slug}"))
+    live = re.sub(r"(<[^>]+>|\s)+", " ", lab.page(f"/studies/{slug}?view=pictures"))
     archive = zipfile.ZipFile(
         io.BytesIO(lab.request("GET", f"/studies/{slug}/archive.zip").content)
     )

@@ -1,12 +1,14 @@
 """A study's live view."""
 
+from typing import Literal
+
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.accounts.access import Researcher
-from pixelguess.games import descriptions
+from pixelguess.figures.study.subject import Subject
 from pixelguess.participants import payments, routes
+from pixelguess.reports.opening import Exploring, opening
 from pixelguess.reports.rate import sweep_of
-from pixelguess.results.cautions import cautions
 from pixelguess.results.named import named_results
 from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load
@@ -23,7 +25,9 @@ def live_page(
     session: Database,
     study: ViewedStudy,
     paging: Paging,
+    asked: Exploring,
     simulated: bool = False,
+    view: Literal["groups", "pictures", "estimates"] = "groups",
 ) -> Response:
     loaded, results = load(session, study), named_results(session, study, simulated)
     progress = routes.get_progress(session, study, simulated)
@@ -35,12 +39,11 @@ def live_page(
         study,
         "results/live.html",
         simulated=simulated,
-        results=results,
+        view=view,
+        **opening(session, study, Subject(loaded, results), asked),
         progress=progress,
         cells=Page(items=shown, total=len(results.cells), **vars(paging)),
         blocks={(cell.picture, cell.condition): cell.usable_blocks for cell in progress.cells},
-        labels=descriptions.labels(loaded.protocol.conditions),
-        cautions=cautions(results),
         unpaid=payments.unpaid(session, study) if deletable else None,
-        sweep=sweep_of(session, loaded, results),
+        sweep=sweep_of(session, loaded, results) if view != "groups" else None,
     )

@@ -3,12 +3,15 @@
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.errors import NotFound
+from pixelguess.figures.study.subject import Subject
 from pixelguess.games import MOVES, Move
+from pixelguess.reports.opening import Exploring, opening
 from pixelguess.reports.report import compile_report
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import predictor_names
 from pixelguess.results.result_schema import ConditionResult
 from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.edition import load
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.routes import describe
 from pixelguess.web.dependencies import Database
@@ -34,9 +37,12 @@ def report_page(
     request: Request,
     session: Database,
     study: ViewedStudy,
+    asked: Exploring,
     simulated: bool = False,
+    full: bool = False,
     picture: int | None = None,
 ) -> Response:
+    """With `full`, it has the tables of single pictures and of the other estimates."""
     report, info = compile_report(session, study, simulated), describe(request, session, study)
     pictures = {each.id: each for each in report.pictures}
     if picture not in (None, *pictures):
@@ -45,7 +51,9 @@ def report_page(
         request,
         "report/report.html",
         study=info,
+        **opening(session, study, Subject(load(session, study), report), asked),
         report=report,
+        full=full,
         comparable=_comparable(info, report),
         simulated=simulated,
         guessers=guessers(simulated),

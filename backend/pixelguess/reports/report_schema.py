@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 from pixelguess.figures.study import FigureName
 from pixelguess.figures.study.bases import Comparison
 from pixelguess.pictures.library import PictureInfo
+from pixelguess.reports.answer import Answer
 from pixelguess.reports.rate import Sweep
 from pixelguess.results.result_schema import Mean, Results
 
@@ -32,6 +33,7 @@ class Table(BaseModel):
 
 class Report(Results):
     title: str
+    answer: Answer
     methods: str = Field(description="Plain text, with a blank line between paragraphs")
     references: list[str]
     cautions: list[str] = Field(description="What to know before comparing or quoting the bounds")

@@ -15,6 +15,6 @@ router = APIRouter(prefix="/studies/{slug}", tags=["reports"], responses={304: U
 def get_report(
     request: Request, session: Database, study: ViewedStudy, simulated: Simulated = False
 ) -> Response:
-    """The results, with a methods section, figure captions and the paper's Table 1."""
+    """The results, with the answer in a sentence, a methods section, captions and Table 1."""
     report = compile_report(session, study, simulated)
     return tagged(request, report.model_dump_json().encode())

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Literal
 
 from pixelguess.figures.declaring import declared_in
-from pixelguess.figures.study import bases, bounds, deletion, guesses, tiles
+from pixelguess.figures.study import bases, bounds, conditions, contrast, deletion, guesses, tiles
 from pixelguess.figures.study.subject import Subject
 
-FIGURES = declared_in(deletion, guesses, bounds, tiles, bases)
+FIGURES = declared_in(contrast, conditions, deletion, guesses, bounds, tiles, bases)
 
 if TYPE_CHECKING:
     FigureName = str

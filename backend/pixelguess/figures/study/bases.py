@@ -5,18 +5,20 @@ from collections import Counter
 from pydantic import BaseModel, Field
 
 from pixelguess.figures.study import error_bars, layout
-from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, SOLID, bar
+from pixelguess.figures.study.error_bars import HOLLOW, INTERVALS, POOLED, SOLID, bar
 from pixelguess.figures.study.subject import Subject, report_figure
 from pixelguess.figures.style import Figure
 from pixelguess.games import BOARDS
 from pixelguess.games.coefficients import BASES, basis
 from pixelguess.games.descriptions import labels
+from pixelguess.results.quoted import condition_groups
 from pixelguess.results.result_schema import PooledResult, Results
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import guessers
 
 REDUNDANCY = "Redundancy (%)"
+ERRORS = POOLED.format("least redundancy")
 SERIES = {
     "redundancy_lower": SOLID | {"label": "at least"},
     "redundancy_upper": HOLLOW | {"label": "at most (provisional)"},
@@ -50,6 +52,7 @@ def compare(design: Protocol, results: Results) -> Comparison | None:
     alike = [each for each in design.conditions if BOARDS[each.board].quantity != "entropy rate"]
     uses, named = Counter(map(basis, alike)), labels(design.conditions)
     titles = {c.name: basis(c) + f": {named[c.name]}" * (uses[basis(c)] > 1) for c in alike}
+    quoted = condition_groups(results)
     rows = [
         BasisRow(
             condition=condition.name,
@@ -59,7 +62,7 @@ def compare(design: Protocol, results: Results) -> Comparison | None:
             pictures=source.pictures if isinstance(source, PooledResult) else 1,
             trials=source.trials,
             machine_finished_trials=source.machine_finished_trials,
-            redundancy_lower=bar(source.redundancy_lower),
+            redundancy_lower=quoted[condition.name, source.bits].redundancy_lower,
             redundancy_upper=bar(source.redundancy_upper),
             lower_refuted=source.lower_refuted,
         )

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from pixelguess.figures.study import error_bars, layout
-from pixelguess.figures.study.error_bars import ERRORS, HOLLOW, INTERVALS, REFUTED, SOLID, bar
+from pixelguess.figures.study.error_bars import HOLLOW, INTERVALS, POOLED, REFUTED, SOLID, bar
 from pixelguess.figures.study.subject import Subject, papers_figure
 from pixelguess.figures.style import ONE_COLUMN, TWO_COLUMNS, Axes, Figure, few_ticks
 from pixelguess.games.condition import Condition
 from pixelguess.games.descriptions import by_manner, labels, manner
-from pixelguess.results.result_schema import CellResult, MachineResult, Mean, PooledResult
+from pixelguess.results.quoted import condition_groups
+from pixelguess.results.result_schema import (
+    CellResult,
+    GroupResult,
+    MachineResult,
+    Mean,
+    PooledResult,
+)
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.science.predictors import REFERENCE
 from pixelguess.studies.protocol import Protocol
@@ -18,6 +25,7 @@ from pixelguess.wording import guessers
 
 MOST_SWEEPS, MOST_PICTURE_ROWS = 3, 30
 ENTROPY, MACHINE = "Entropy (bits per pixel)", f"{REFERENCE.name} predictor"
+ERRORS = POOLED.format("upper bound")
 Series = dict[str, dict[str, Any]]
 SERIES: Series = {
     "upper": SOLID | {"label": "upper bound"},
@@ -58,7 +66,7 @@ def chart_of(of: Subject) -> BoundsChart:
     if _by_picture(design):
         played = [c for c in results.cells if c.trials and c.condition == design.conditions[0].name]
         points = [
-            _point(results.with_depth(results.picture_names[cell.picture], cell.bits), cell)
+            _point(results.with_depth(results.picture_names[cell.picture], cell.bits), cell, cell)
             for cell in sorted(played, key=lambda cell: cell.bits)
         ]
         return BoundsChart({"": points}, False, _bars(design))
@@ -78,9 +86,11 @@ def _depths(of: Subject) -> list[int]:
 
 
 def _points(of: Subject, conditions: Sequence[Condition], bits: int) -> list[Point]:
-    named = labels(of.study.protocol.conditions)
+    named, quoted = labels(of.study.protocol.conditions), condition_groups(of.results)
     return [
-        _point(of.results.with_depth(named[condition.name], bits), result)
+        _point(
+            of.results.with_depth(named[condition.name], bits), result, quoted[condition.name, bits]
+        )
         for condition in conditions
         for result in of.results.of_condition(condition.name)
         if result.bits == bits
@@ -102,12 +112,14 @@ def _swept(of: Subject) -> bool:
     return rising and len(groups) * len(_depths(of)) <= MOST_SWEEPS
 
 
-def _point(label: str, result: CellResult | PooledResult) -> Point:
+def _point(
+    label: str, result: CellResult | PooledResult, quoted: CellResult | GroupResult
+) -> Point:
     known, machine = result.known_pixels, result.predictors.get(REFERENCE.name)
     return Point(
         label,
         known.mean if isinstance(known, Mean) else known,
-        bar(result.upper),
+        quoted.leading,
         None if result.lower_refuted else bar(result.lower),
         bar(result.lower) if result.lower_refuted else None,
         bar(machine.upper if isinstance(machine, MachineResult) else machine),
@@ -122,11 +134,11 @@ def _caption(of: Subject) -> str:
         across = "against the number of known pixels"
     crosses = "A cross is a lower bound that some upper bound, shown here or not, refutes. "
     alike = " of one bit depth" * of.results.mixes_depths
-    pooled = f"Each point is from the pooled trials of all pictures{alike}, "
-    pooled += "and has no bar if one picture holds nearly all of them. "
+    pooled = f"Each point is from the pooled trials of all pictures{alike}. "
     return (
         f"Entropy bounds from {who} {across}, and the {MACHINE}’s upper bound on the same trials. "
-        "Upper bounds are plain, and corrected for small samples; the lower bound is provisional. "
+        "Their upper bound is the assisted one, the predictor’s is plain, and the lower bound is "
+        "provisional. "
         f"{crosses * ('refuted' in chart.series)}{pooled * (chart.bars == ERRORS)}"
         f"Bars are {chart.bars}.{of.cautions([each.name for each in of.classic.conditions])}"
     )

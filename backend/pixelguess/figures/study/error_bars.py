@@ -11,13 +11,26 @@ from pixelguess.results.result_schema import Mean
 from pixelguess.science.bounds.shannon import Interval
 
 TALLEST, ROW_INCHES = 7.7, 0.3
-INTERVALS, ERRORS = "95 % intervals", "±1 standard error over pictures"
+INTERVALS = "95 % intervals"
+POOLED = "95 % intervals for the {}, otherwise ±1 standard error over pictures"
 BARS: dict[str, Any] = {"elinewidth": 0.7, "clip_on": False}
 UNJOINED: dict[str, Any] = {"linestyle": ""}
 SOLID: dict[str, Any] = {"color": COLOURS[0], "marker": "o", "linestyle": "-"}
 HOLLOW: dict[str, Any] = SOLID | {"markerfacecolor": "white", "linestyle": "--"}
 REFUTED: dict[str, Any] = {"color": "0.55", "marker": "x", "linestyle": ""}
 MACHINE: dict[str, Any] = {"color": COLOURS[1], "marker": "^"}
+QUOTED: dict[str, Any] = SOLID | UNJOINED | {"markersize": 5.5, "elinewidth": 1.6, "zorder": 3}
+
+
+def faint(count: int) -> dict[str, Any]:
+    """The style of single pictures behind their group, the fainter the more they are."""
+    alpha = float(np.clip(6 / np.sqrt(count + 1), 0.15, 0.7))
+    return {"color": "0.55", "alpha": alpha, "marker": "o", "markersize": 2.8, "mew": 0}
+
+
+def jitter(count: int, reach: float) -> Any:
+    """Even steps of the golden ratio keep neighbours apart, and are the same every time."""
+    return reach * (2 * ((0.5 + 0.618034 * np.arange(count)) % 1) - 1)
 
 
 def bar(value: Mean | Interval | None) -> Interval | None:
@@ -38,7 +51,8 @@ def series_of(bars: Sequence[tuple[float | None, Interval | None]]) -> tuple[Any
 def add_legend(figure: Figure, bars: str, columns: int = 2) -> None:
     """Every panel has the same series, so only those of the first are listed."""
     series = figure.axes[0].containers
-    figure.legend(handles=series, loc="outside lower center", ncols=columns, title=f"Bars: {bars}")
+    title = f"Bars: {bars}".replace(", ", ",\n")
+    figure.legend(handles=series, loc="outside lower center", ncols=columns, title=title)
 
 
 def size_of_rows(labels: Sequence[str]) -> tuple[float, float]:
@@ -54,7 +68,7 @@ def in_rows(
     for number, (name, style) in enumerate(series.items()):
         shift = (number - (len(series) - 1) / 2) / 4
         at, values, errors = series_of([(n + shift, getattr(r, name)) for n, r in enumerate(rows)])
-        axes.errorbar(values, at, xerr=errors, **style | BARS | UNJOINED)
+        axes.errorbar(values, at, xerr=errors, **BARS | style | UNJOINED)
     places = np.arange(len(rows))
     axes.hlines(places[1:] - 0.5, 0, 1, "0.88", lw=0.5, transform=axes.get_yaxis_transform())
     axes.set_yticks(places, [layout.fit(label) for label in labels])

@@ -8,9 +8,9 @@ from typing import Any
 from pixelguess.errors import NotFound
 from pixelguess.figures.declaring import Declared, Drawing, declare
 from pixelguess.figures.style import Figure
-from pixelguess.games import descriptions
+from pixelguess.games import BOARDS, descriptions
 from pixelguess.results.cautions import ORDER
-from pixelguess.results.result_schema import Results
+from pixelguess.results.result_schema import ContrastResult, Results
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.study_pictures import StudyPicture
@@ -18,11 +18,20 @@ from pixelguess.studies.study_pictures import StudyPicture
 
 @dataclass(frozen=True)
 class Subject:
-    """`chosen` is the picture whose tiles are shown."""
+    """`chosen` is the picture whose tiles are shown, and `asked` a contrast to show."""
 
     study: LoadedStudy
     results: Results
     chosen: StudyPicture | None = None
+    asked: ContrastResult | None = None
+
+    @property
+    def contrast(self) -> ContrastResult | None:
+        return self.asked or next(iter(self.results.contrasts), None)
+
+    def unit_of(self, condition: str) -> str:
+        [board] = (each.board for each in self.study.protocol.conditions if each.name == condition)
+        return BOARDS[board].unit
 
     @property
     def picture(self) -> StudyPicture:

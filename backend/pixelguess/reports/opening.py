@@ -1,0 +1,77 @@
+"""What the live view and the report both open with: the answer, the groups, and exploring."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from fastapi import Depends
+from sqlmodel import Session
+
+from pixelguess.database.tables import Study
+from pixelguess.errors import Invalid
+from pixelguess.fields import Line
+from pixelguess.figures.study import FIGURES, naming
+from pixelguess.figures.study.subject import Subject
+from pixelguess.games import descriptions
+from pixelguess.pictures.tags import SCENE, VERSION
+from pixelguess.reports.answer import Answer, answer_of, of_contrast
+from pixelguess.results.cautions import cautions
+from pixelguess.results.quoted import condition_groups
+from pixelguess.results.result_schema import ContrastResult
+from pixelguess.results.stored import stored_contrast
+from pixelguess.studies.contrast import CONDITION, Contrast
+from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.groups import values_of
+
+
+def _exploring(by: Line = "", a: Line = "", b: Line = "", within: Line = "") -> Contrast | None:
+    return Contrast(by=by, a=a, b=b, within=within or None) if by and a and b else None
+
+
+Exploring = Annotated[Contrast | None, Depends(_exploring)]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """An answer, with the name and caption of its figure."""
+
+    answer: Answer
+    figure: str
+    caption: str
+    contrasts: list[ContrastResult]
+
+
+def opening(session: Session, row: Study, of: Subject, asked: Contrast | None) -> dict[str, Any]:
+    """For the templates in `answer/`."""
+    try:
+        explored, refusal = asked and _explored(session, row, of, asked), ""
+    except Invalid as error:
+        explored, refusal = None, str(error)
+    return {
+        "results": of.results,
+        "lead": _lead(of, answer_of(of), of.results.contrasts),
+        "cautions": cautions(of.results),
+        "quoted": condition_groups(of.results),
+        "labels": descriptions.labels(of.study.protocol.conditions),
+        "label_of": naming.label,
+        "factors": factors(of.study),
+        "asked": asked,
+        "explored": explored,
+        "refusal": refusal,
+    }
+
+
+def _explored(session: Session, row: Study, of: Subject, asked: Contrast) -> Lead:
+    found = stored_contrast(session, row, asked, of.results.simulated)
+    return _lead(replace(of, asked=found), of_contrast(of, found), [found])
+
+
+def _lead(of: Subject, answer: Answer, contrasts: list[ContrastResult]) -> Lead:
+    figure = FIGURES["contrast" if contrasts else "conditions"]
+    return Lead(answer, figure.name, figure.caption(of), contrasts)
+
+
+def factors(study: LoadedStudy) -> dict[str, list[str]]:
+    """Each thing in which the study's cells differ, with its values."""
+    tags = sorted({name for picture in study.pictures for name in picture.tags} - {SCENE})
+    names = dict.fromkeys([VERSION, *tags, CONDITION])
+    return {by: values for by in names if len(values := values_of(study, by)) > 1}
