@@ -11,7 +11,7 @@ from scipy.ndimage import zoom
 from tests.browser.test_saving import saved
 from tests.support.lab import png
 
-PLAYERS, PATIENCE = 8, 90_000
+PLAYERS, PATIENCE = 12, 90_000
 FOUND = re.compile(
     r"With a hole of 11 × 11 pixels, inverted pictures took (\S+) bits? more than original "
     rf"pictures, 95 % interval (\S+) to (\S+); {PLAYERS} simulated participants, 16 scenes\."
@@ -52,7 +52,6 @@ def test_the_template_leads_to_a_report_that_finds_the_planted_effect(user, tmp_
     on_live = sentence(page)
     found = FOUND.fullmatch(on_live)
     assert found, on_live
-    print(on_live)
     estimate, low, high = map(float, found.groups())
     assert 0 < low < estimate < high
 
