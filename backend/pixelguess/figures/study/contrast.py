@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pixelguess.wording import guessers
 
 # The pictures lie between the two groups' bounds.
 PICTURES_AT = (0.2, 0.8)
+DIFFERENCE: dict[str, Any] = error_bars.QUOTED | {"color": COLOURS[1]}
 
 
 @dataclass(frozen=True)
@@ -115,8 +117,7 @@ def _groups(axes: Axes, chart: ContrastChart) -> None:
 def _difference(axes: Axes, chart: ContrastChart) -> None:
     axes.axhline(0, linestyle=":", **GUIDE)
     at, values, errors = error_bars.series_of([(0, chart.difference)])
-    style = error_bars.QUOTED | {"color": COLOURS[1]}
-    axes.errorbar(at, values, yerr=errors, label="difference", **style)
+    axes.errorbar(at, values, yerr=errors, label="difference", **DIFFERENCE)
     a, b = (layout.fit(label, 16) for label in chart.labels)
     axes.set_xticks([0], [f"{b}\n− {a}"])
     axes.set(xlim=(-1, 1), ylabel=f"Difference (bits per {chart.unit})")
