@@ -116,7 +116,7 @@ def preview(reader):
     for _ in range(CATCH_TRIALS):
         player.solve()
     player.trial()
-    reader.illustrate("task", "#picture", "#palette")
+    reader.illustrate("task", "#picture", "#closeup", "#palette")
     player.solve()
     reader.page.go_back()
 
@@ -127,16 +127,19 @@ def rehearse(reader, trials, blocks):
     crowd = int(reader.fill("Simulated participants"))
     reader.press("Start the rehearsal")
     expect(finished(reader.page)).to_have_text(str(crowd), timeout=PATIENCE)
+    reader.illustrate("live", "#answer")
+    reader.press("Each picture")
     people = crowd * blocks // PICTURES
     expect(reader.page.locator("#cells [data-column=trials]")).to_have_text(
         [f"{people * trials} {people} participants"] * PICTURES, timeout=PATIENCE
     )
-    reader.illustrate("live", "#bounds .heading", "#cells")
+    reader.illustrate("each", "#views", "#cells")
+    reader.press("All estimates")
     return str(people), str(people * trials)
 
 
 def take_away(reader, folder):
-    reader.press("Report")
+    reader.press("Report", "Show the tables")
     reader.illustrate("report", "#as-published")
     figures = reader.page.locator("#figures img")
     assert min(figures.evaluate_all("images => images.map(image => image.naturalWidth)")) > 0
