@@ -49,6 +49,7 @@ test("a hole, the annulus and a window look as in the task, and leave the truth 
   }
   for (const { at, truth, grey, bits } of puzzles("deleted", { annulus: true, window: 2 })) {
     const rings = [1, 2, 3].map((far) => [...new Set(ring(far).map((near) => at(...near)))]);
+    assert.ok(truth > 0 || bits === 1);
     assert.deepEqual(rings, [[0], [grey(truth)], [grey(2 ** bits / 2)]]);
   }
   for (const { at, truth, grey, picture } of puzzles("deleted", { hole: 64 })) {

@@ -41,7 +41,7 @@ export class Practice {
   constructor(game, { size, bits }, looks, seed) {
     const random = seeded(seed);
     this.game = game;
-    this.puzzles = truths(bits, looks.length, random).map((truth, at) => ({
+    this.puzzles = truths(bits, looks, random).map((truth, at) => ({
       ...game.board.puzzle({ size, bits, look: looks[at], truth, random }),
       truth,
       mark: checkFor(bits, looks[at]),
@@ -74,14 +74,15 @@ export class Practice {
 }
 
 /**
- * As varied as can be. A truth near the middle would teach people to match a cover, or to leave a
- * patch blank.
+ * As varied as can be. A truth near the middle would teach people to match a cover, and a black
+ * one to match the annulus.
  *
- * @type {(bits: number, count: number, random: () => number) => number[]}
+ * @type {(bits: number, looks: Look[], random: () => number) => number[]}
  */
-function truths(bits, count, random) {
-  const all = levelsOf(2 ** bits);
-  const plain = all.filter((level) => bits === 1 || Math.abs(level / all.length - 0.5) > 1 / 16);
+function truths(bits, looks, random) {
+  const [count, levels] = [looks.length, 2 ** bits];
+  const all = levelsOf(levels).slice(Number(bits > 1 && looks.some((look) => look.annulus)));
+  const plain = all.filter((level) => bits === 1 || Math.abs(level / levels - 0.5) > 1 / 16);
   const rounds = levelsOf(Math.ceil(count / plain.length));
   return shuffled(
     rounds.flatMap(() => plain),

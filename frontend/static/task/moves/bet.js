@@ -10,7 +10,7 @@ import { signed, step } from "../turn.js";
 import { PURSE, pointsFor, stakesFor } from "./stakes.js";
 import { clamp, MARGIN, paintFrame, paintStrip, pointAlong, SIDEWAYS } from "./strip.js";
 
-/** From the top of the palette: the readout, the bars in what is left, and the strip. CSS pixels. */
+/** From the top of the palette, in CSS pixels: the readout, the bars, and the strip. */
 const READOUT = 22;
 const STRIP = 34;
 const [FIELD, RULE, WINNING, LOSING] = ["#00000038", "#ffffff24", "#e4e4e4", "#a8a8a8"];
