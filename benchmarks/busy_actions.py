@@ -175,6 +175,35 @@ def wide_arrivals(lab):
 
 
 @action
+def bulk_tags(lab):
+    """On 500 pictures, which an open study and a draft of 2,000 cells both show."""
+    lab.post("/studies", lab.wide_design | {"slug": f"{lab.wide}-draft"})
+    tagging = {"pictures": lab.wide_design["pictures"], "name": "light", "value": "dim"}
+    return lambda: lab.post("/tags", tagging)
+
+
+@action
+def contrast(lab):
+    """From a guess until a planned contrast includes it, at 500 pictures and 200,000 trials."""
+    pictures, planned = lab.wide_design["pictures"], {"by": "kind", "a": "odd", "b": "even"}
+    for start, value in enumerate(("odd", "even")):
+        lab.post("/tags", {"pictures": pictures[start::2], "name": "kind", "value": value})
+    design = {"pictures": pictures, "conditions": [{"deleted": 0.1}], "contrasts": [planned]}
+    slug = lab.study(**design, trials_per_block=20, blocks_per_participant=20)
+    lab.add_runs(slug, 25)
+    lab.multiply(slug, 20)
+    guest, path = lab.join(slug), f"/studies/{slug}/contrast"
+    return lambda: (guest.solve(), eventually(lambda: lab.get(path, **planned)["up_to_date"]))
+
+
+@action
+def versions(lab):
+    """All five, of twenty pictures at 512²."""
+    selection = {"pictures": lab.fractals(20, 512)}
+    return lambda: lab.post("/versions", selection)
+
+
+@action
 def saves(lab):
     """Sixteen, of an open study of 100 pictures at 512², each followed by an arrival."""
     slug = default_study(lab, lab.new_slug(), pictures=lab.fractals(100, 512), onboarding=False)
@@ -193,7 +222,12 @@ def saves(lab):
 def upload_and_delete(lab):
     """One picture of 72 MB."""
     content = lab.tiffs(72)()
-    return lambda: lab.change("DELETE", f"/pictures/{lab.upload(content, 'large.tif')}")
+
+    def act():
+        lab.change("DELETE", f"/pictures/{lab.upload(content, 'large.tif')}")
+        lab.settle(but_for_results=True)
+
+    return act
 
 
 @action

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 import re
 import time
 from functools import cached_property
@@ -23,10 +24,10 @@ from pixelguess.database.tables import (
     Study,
     Tally,
 )
-from tests.support import eventually
 from tests.support.lab import API, Lab, bearer
 
-_BEHIND = re.compile(r'^pixelguess_(?:stale_studies|jobs\S*"unfinished"}) [1-9]', re.MULTILINE)
+_JOBS = re.compile(r'^pixelguess_jobs\S*"unfinished"} [1-9]', re.MULTILINE)
+_RESULTS = re.compile(r"^pixelguess_stale_studies [1-9]", re.MULTILINE)
 
 
 class BusyLab(Lab):
@@ -35,9 +36,15 @@ class BusyLab(Lab):
         self.service, self.pictures, self._numbers = service, lab.pictures, itertools.count()
         self.http.timeout = 600
 
-    def settle(self):
+    def settle(self, but_for_results=False):
         """Wait until the worker has nothing left to do."""
-        eventually(lambda: not _BEHIND.search(self.page("/metrics")) or time.sleep(0.2), 1800)
+
+        def behind():
+            metrics = self.page("/metrics")
+            return _JOBS.search(metrics) or (_RESULTS.search(metrics) and not but_for_results)
+
+        while behind():
+            time.sleep(0.2)
 
     def download(self, *paths):
         """Addresses under the API's prefix, with what comes thrown away."""
@@ -78,9 +85,12 @@ class BusyLab(Lab):
     def wide(self):
         """An open study of that design, with a block in every cell."""
         default_study(self, slug := self.new_slug(), **self.wide_design)
-        for _ in range(20):
-            seed_runs(self.service, slug, 1)  # one run
+        self.add_runs(slug, 20)
         return slug
+
+    def add_runs(self, slug, count):
+        for _ in range(count):
+            seed_runs(self.service, slug, 1)
 
     @cached_property
     def large(self):
@@ -88,10 +98,14 @@ class BusyLab(Lab):
         default_study(self, slug := self.new_slug(), bonus_per_point=0.01)
         seeded = seed_runs(self.service, slug, 20_000)
         self.post(f"/studies/{slug}/pause")
+        self.multiply(slug, math.ceil(1_000_000 / seeded))
+        return slug
+
+    def multiply(self, slug, times):
         self.settle()
         with self.service.database() as connection:
-            _multiply(connection, slug, -(-1_000_000 // seeded))
-        return slug
+            _multiply(connection, slug, times)
+        self.settle()
 
 
 def _multiply(connection, slug, times):
