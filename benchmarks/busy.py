@@ -24,8 +24,6 @@ from tests.support.service import child, family
 P99_MS, WORST_MS = 50, 250
 # Enough guesses for a 99th percentile, and time for the checkpoint that follows a write.
 SHORTEST_SECONDS, AFTERMATH_SECONDS = 2.5, 0.6
-# Memory that is this near to where it was is not waited for. Idle children end within the time.
-NEAR_MB, RETURN_SECONDS = 30, 5
 ROW = "{:<20} {:>7} {:>7} {:>6} {:>6} {:>6}  {:>16}  {:>16}  {}"
 HEADER = ("action", "seconds", "guesses", "median", "p99", "worst", "web MB", "worker MB", "")
 
@@ -56,16 +54,11 @@ def sampled(measure, every=0.2):
         sampler.join()
 
 
-def memory_after(server, before):
-    deadline = time.monotonic() + RETURN_SECONDS
-    while ((now := megabytes(server)) > before + NEAR_MB).any() and time.monotonic() < deadline:
-        time.sleep(0.2)
-    return now
-
-
 def measure(name, lab, players):
+    start = time.perf_counter()
     act, server = ACTIONS[name](lab), lab.service.server
     lab.settle()
+    __import__("os").environ.get("SETUP") and print("   setup", round(time.perf_counter() - start), __import__("os").getloadavg()[0])
     with sampled(lambda: megabytes(server)) as memory:
         players.start()
         start = time.perf_counter()
@@ -73,7 +66,7 @@ def measure(name, lab, players):
         seconds = time.perf_counter() - start
         time.sleep(max(AFTERMATH_SECONDS, SHORTEST_SECONDS - seconds))
         waits, refused = players.stop()
-    stages = np.array([memory[0], np.max(memory, axis=0), memory_after(server, memory[0])])
+    stages = np.array([memory[0], np.max(memory, axis=0), megabytes(server)])
     _, p99, worst = figures = 1000 * np.percentile(waits, [50, 99, 100])
     missed = ["too slow"] * int(p99 >= P99_MS or worst >= WORST_MS)
     missed += [f"{refused} refused"] * bool(refused)

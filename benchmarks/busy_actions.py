@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import uvloop
 
 from benchmarks.harness import default_study
+from pixelguess.pictures import decoders
 from tests.support import eventually
 from tests.support.crowd import Crowd, Player
 from tests.support.lab import photograph
@@ -254,6 +255,12 @@ def uploads_at_once(lab):
             list(pool.map(lambda content: lab.upload(content, "large.tif"), contents))
 
     return act
+
+
+@action
+def rest(_):
+    """Until the idle decoders have ended."""
+    return lambda: time.sleep(decoders.IDLE_SECONDS)
 
 
 @action

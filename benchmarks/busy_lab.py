@@ -10,20 +10,23 @@ from functools import cached_property
 import numpy as np
 import tifffile
 from sqlalchemy import String, cast, func, literal, select, text
+from sqlmodel import Session
 
 from benchmarks.harness import default_study
 from benchmarks.seeding import seed_runs
 from pixelguess.database import bulk
-from pixelguess.database.engine import table_of
+from pixelguess.database.engine import table_of, upsert
 from pixelguess.database.tables import (
     Block,
     BlockColumn,
     Guess,
+    Measurement,
     Participant,
     Recruit,
     Study,
     Tally,
 )
+from pixelguess.picture_stats.machine_measures import version
 from tests.support.lab import API, Lab, bearer
 
 _JOBS = re.compile(r'^pixelguess_jobs\S*"unfinished"} [1-9]', re.MULTILINE)
@@ -35,6 +38,14 @@ class BusyLab(Lab):
         super().__init__(lab.http, lab.token)
         self.service, self.pictures, self._numbers = service, lab.pictures, itertools.count()
         self.http.timeout = 600
+        self._unmeasured(self.get("/pictures", limit=1000)["items"])
+
+    def _unmeasured(self, pictures):
+        """Their ids. The worker's measuring of them would run on beside every later action."""
+        rows = [{"id": each["id"], "due_at": None, "version": version()} for each in pictures]
+        with self.service.database() as connection, Session(connection) as session:
+            connection.execute(upsert(session, Measurement).on_conflict_do_nothing(), rows)
+        return [row["id"] for row in rows]
 
     def settle(self, but_for_results=False):
         """Wait until the worker has nothing left to do."""
@@ -60,7 +71,7 @@ class BusyLab(Lab):
 
     def fractals(self, count, size):
         recipes = ({"size": size, "seed": next(self._numbers)} for _ in range(count))
-        return [self.post("/pictures/fractals", recipe)["id"] for recipe in recipes]
+        return self._unmeasured([self.post("/pictures/fractals", recipe) for recipe in recipes])
 
     def tiffs(self, megabytes):
         """A function that gives another uncompressed colour TIFF of this size at each call."""
