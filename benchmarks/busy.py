@@ -55,10 +55,8 @@ def sampled(measure, every=0.2):
 
 
 def measure(name, lab, players):
-    start = time.perf_counter()
     act, server = ACTIONS[name](lab), lab.service.server
     lab.settle()
-    __import__("os").environ.get("SETUP") and print("   setup", round(time.perf_counter() - start), __import__("os").getloadavg()[0])
     with sampled(lambda: megabytes(server)) as memory:
         players.start()
         start = time.perf_counter()

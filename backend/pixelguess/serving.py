@@ -20,6 +20,7 @@ from uvicorn.supervisors import Multiprocess
 from pixelguess.accounts import accounts
 from pixelguess.database.engine import exclusive
 from pixelguess.database.tables import Picture, Study
+from pixelguess.memory import keep_giving_back
 from pixelguess.processes import end_with_parent
 from pixelguess.studies import demo
 
@@ -81,8 +82,10 @@ def web_process(dashboard_port: int) -> "ASGIApp":
 
     app = create_crowd_app(dashboard_port)
     _settle_in()
-    # With thousands of connections open, a full collection would hold up every guess.
-    gc.set_threshold(50_000, 20, 100)
+    keep_giving_back()
+    # A collection holds up every guess, for a time that goes with the objects it looks at. So the
+    # young ones are kept few, and the old ones, of thousands of connections, are seldom looked at.
+    gc.set_threshold(10_000, 5, 100)
     return app
 
 
@@ -91,6 +94,7 @@ def dashboard_process() -> "ASGIApp":
 
     app = create_app()
     _settle_in()
+    keep_giving_back(collecting=True)
     return app
 
 

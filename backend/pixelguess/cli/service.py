@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pixelguess.cli.options import Json
+from pixelguess.memory import keep_giving_back
 from pixelguess.processes import lower_priority
 
 if TYPE_CHECKING:
@@ -77,6 +78,7 @@ def worker(
     _one_blas_thread()
     lower_priority(5)  # on a shared machine, guesses come before results
     sys.setswitchinterval(0.0005)  # and a rehearsal's thread must not hold up results
+    keep_giving_back()
     stop = threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())

@@ -5,6 +5,7 @@ stored guesses and replaces only an older one.
 """
 
 import threading
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -97,7 +98,11 @@ def _publish(
     stamp: dict[str, Any] = {"version": version(), "revision": study.revision, "complete": complete}
     results = [
         Result(
-            study_id=study.id, kind=kind, body=summary.model_dump_json(), sums=packed(sums), **stamp
+            study_id=study.id,
+            kind=kind,
+            body=zlib.compress(summary.model_dump_json().encode(), level=1),
+            sums=packed(sums),
+            **stamp,
         ).model_dump()
         for kind, (summary, sums) in found.items()
     ]

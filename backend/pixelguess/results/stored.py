@@ -1,5 +1,6 @@
 """The results that the worker has stored, and whether they are current."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -43,7 +44,7 @@ def stored_results(session: Session, study: Study, simulated: bool) -> Results:
     (body, facts), loaded = _stored(session, study, simulated, Result.body), load(session, study)
     if not body:
         return Results(**dict(StudyTrials(loaded).summary(KINDS[simulated])), **dict(facts))
-    results = Results(**from_json(body), **dict(facts))
+    results = Results(**from_json(zlib.decompress(body)), **dict(facts))
     refute(results, loaded, picture_bounds(session, loaded))
     return results
 

@@ -11,6 +11,7 @@ from pixelguess.errors import Conflict, Invalid
 from pixelguess.pictures.families import Families
 from pixelguess.pictures.region_versions import in_family
 from pixelguess.pictures.tagging import Changes, retagged
+from pixelguess.pictures.tags import SCENE
 from pixelguess.studies import deleting, lifecycle
 from pixelguess.studies.edition import LoadedStudy, load
 
@@ -18,7 +19,10 @@ from pixelguess.studies.edition import LoadedStudy, load
 def retag(session: Session, families: Families, changes: Mapping[int, Changes]) -> list[int]:
     """Gives the ids of the pictures that changed."""
     tags = retagged(session, families, changes)
-    with _reaching_studies(session, tags):
+    rescened = any(
+        own.get(SCENE) != families.pictures[id].tags.get(SCENE) for id, own in tags.items()
+    )
+    with _reaching_studies(session, tags, rescened):
         for id, own in tags.items():
             families.pictures[id].tags = own
     return list(tags)
@@ -34,12 +38,14 @@ def set_region_of(session: Session, account: Account, id: int, region: bytes | N
 
 
 @contextmanager
-def _reaching_studies(session: Session, pictures: Collection[int]) -> Iterator[None]:
+def _reaching_studies(
+    session: Session, pictures: Collection[int], bears_on_blocks: bool = True
+) -> Iterator[None]:
     """The studies are locked first, so that none can open halfway through the change."""
     showing = select(Cell.study_id).where(col(Cell.picture_id).in_(pictures)).distinct()
     ids = sorted(session.exec(showing.join(Study).where(deleting.EXISTS)))
     studies = [lifecycle.touch(session, id) for id in ids]
-    drafts = [(study, load(session, study)) for study in studies if study.status == "draft"]
+    drafts = [(it, load(session, it)) for it in studies if bears_on_blocks and it.status == "draft"]
     yield
     for study in studies:
         study.edited_at = time.time()  # Studies are cached with their pictures, by this time.

@@ -38,14 +38,17 @@ class BlockColumn(SQLModel, table=True):
 
 
 class Result(SQLModel, table=True):
-    """A study's results for one kind of participant, as of `revision`."""
+    """A study's results for one kind of participant, as of `revision`.
+
+    `body` is JSON under zlib. For 2,000 cells it is 6 MB plain, and is written every second.
+    """
 
     study_id: int = part_of("study", key=True)
     kind: str = Field(primary_key=True)
     revision: int = Field(sa_type=BigInteger)
     version: str = methods_version()
     complete: bool
-    body: str
+    body: bytes | None
     sums: bytes | None = None
     computed_at: float = now()
 
