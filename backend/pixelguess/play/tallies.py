@@ -6,6 +6,7 @@ from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 from pydantic_core import to_json
 from sqlmodel import Session, text
 
@@ -15,8 +16,9 @@ from pixelguess.play.run import Run
 from pixelguess.science.players import attention, cheating
 
 # Raise it whenever what a tally holds changes. The worker then tallies every run again.
-VERSION = 2
+VERSION = 3
 HASTY_MS = 250
+STAKE = "<i2"
 Row = Sequence[Any]
 _UNTALLIED = """
 SELECT guess.participant_id, trial, level, stakes, ends_trial, elapsed_ms, away_ms, resumed
@@ -29,8 +31,8 @@ ORDER BY guess.participant_id, trial, attempt
 class RunTally:
     """`levels` has a byte for each guess, and `guess_counts` one for each solved trial.
 
-    A bet stands there as its ranking of the levels. Each scored one also has an entry in `costs`.
-    `moves` counts what was really sent.
+    A bet stands there as its ranking of the levels. Each scored one also has an entry in `costs`,
+    and its `stakes`. `moves` counts what was really sent.
     """
 
     participant_id: int
@@ -46,6 +48,7 @@ class RunTally:
     resumed_trials: int = 0
     cheating_evidence: float = 0
     excluded_by_rule: str | None = None
+    stakes: bytes = b""
 
     def guess_lists(self) -> list[bytes]:
         return [self.levels[a:b] for a, b in pairwise(accumulate(self.guess_counts, initial=0))]
@@ -96,6 +99,8 @@ def extend(before: RunTally, run: Run, guesses: Iterable[Row]) -> RunTally:
         if trial.index is not None:
             tally.points += trial.move.points(len(ranking), stakes, trial.truth)
             tally.costs += trial.move.costs(stakes, trial.truth)
+            if stakes:
+                tally.stakes += np.array(stakes, STAKE).tobytes()
         tally.hasty_trials += elapsed[0] is not None and elapsed[0] < HASTY_MS
         tally.away_trials += any(away)
         tally.resumed_trials += any(resumed)

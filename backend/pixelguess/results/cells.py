@@ -13,7 +13,7 @@ from pixelguess.games.board import Grid
 from pixelguess.results import sums
 from pixelguess.results.panels import panel_result
 from pixelguess.results.predictions import KNOWN, cost_to, guesses_by
-from pixelguess.results.result_schema import CellResult, MachineResult, WithExcluded
+from pixelguess.results.result_schema import CellResult, JointBounds, MachineResult, WithExcluded
 from pixelguess.results.trial_table import LeftOut, TrialTable
 from pixelguess.science.bounds.assisted import Scores, assisted
 from pixelguess.science.bounds.jackknife import Jackknife, Sampling
@@ -74,6 +74,14 @@ def _with_bounds(
     if cell.move.gives_probabilities:
         return result, sums.of_bets(table, sample.sampling, result)
     return result, sums.of_guesses(table, sample.sampling, luck, result)
+
+
+def with_joint(result: CellResult, joint: JointBounds) -> CellResult:
+    """The tightest bound can refute a lower bound that the others let stand."""
+    assert joint.upper_joint and result.lower
+    refuted = refutes(joint.upper_joint.estimate, result.lower.estimate)
+    verdict = {"lower_refuted": True, "redundancy_upper": None} if refuted else {}
+    return result.model_copy(update=dict(joint) | verdict)
 
 
 def _with_redundancy(result: CellResult, leads: str) -> CellResult:

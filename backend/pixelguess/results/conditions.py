@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 
 from pixelguess.games import BOARDS, MOVES, descriptions
 from pixelguess.games.condition import Condition
-from pixelguess.results.result_schema import CellResult, ConditionResult, Mean, PooledResult
+from pixelguess.results.result_schema import (
+    CellResult,
+    ConditionResult,
+    GroupResult,
+    JointBounds,
+    Mean,
+    PooledResult,
+)
 from pixelguess.science.bounds.pooling import (
     bits_per_log_guess,
     lower_parts,
@@ -18,6 +25,7 @@ from pixelguess.science.bounds.pooling import (
 )
 from pixelguess.science.bounds.shannon import refutes
 from pixelguess.science.predictors import PREDICTORS
+from pixelguess.studies.contrast import CONDITION
 
 _AVERAGED = (
     "upper_plugin",
@@ -30,10 +38,15 @@ _AVERAGED = (
 Guessers = Sequence[Any]
 
 
-def condition_result(condition: Condition, cells: Sequence[CellResult]) -> ConditionResult:
+def condition_result(
+    condition: Condition, cells: Sequence[CellResult], groups: Sequence[GroupResult]
+) -> ConditionResult:
     played, leads = [cell for cell in cells if cell.trials], MOVES[condition.move].leads
-    depths = sorted({cell.bits for cell in played})
-    pooled = [_pooled([cell for cell in played if cell.bits == bits], leads) for bits in depths]
+    own = {g.bits: g for g in groups if (g.by, g.value) == (CONDITION, condition.name)}
+    pooled = [
+        _pooled([cell for cell in played if cell.bits == bits], leads, own[bits])
+        for bits in sorted({cell.bits for cell in played})
+    ]
     return ConditionResult(
         **(dict(pooled[0]) if len(pooled) == 1 else _counts(played) | {"by_depth": pooled}),
         condition=condition.name,
@@ -53,13 +66,14 @@ def _counts(cells: Sequence[CellResult]) -> dict[str, Any]:
     }
 
 
-def _pooled(cells: Sequence[CellResult], leads: str) -> PooledResult:
+def _pooled(cells: Sequence[CellResult], leads: str, joint: JointBounds) -> PooledResult:
     bits, pixels = cells[0].bits, sum(cell.variance.pixels for cell in cells if cell.variance)
     sharing = sum(cell.trials for cell in cells) / pixels
     result = PooledResult(
         **_counts(cells),
         **{field: _average(cells, field) for field in (*_AVERAGED, "cross_entropy")},
         **_predictors(cells, sharing),
+        **{name: getattr(joint, name) for name in JointBounds.model_fields},
         bits=bits,
         upper=_upper(cells, bits, sharing),
         upper_assisted=_upper(cells, bits, sharing, _luck(cells)),
@@ -70,9 +84,9 @@ def _pooled(cells: Sequence[CellResult], leads: str) -> PooledResult:
     uppers = filter(
         None, [*own, *result.predictors.values(), *result.predictors_cross_entropy.values()]
     )
-    result.lower_refuted = any(cell.lower_refuted for cell in cells) or refutes(
-        min(upper.mean for upper in uppers), lower.mean
-    )
+    least = min(upper.mean for upper in uppers)
+    least = min(least, joint.upper_joint.estimate) if joint.upper_joint else least
+    result.lower_refuted = any(cell.lower_refuted for cell in cells) or refutes(least, lower.mean)
     result.leading = getattr(result, leads)
     result.redundancy_lower = _redundancy(getattr(result, leads), bits)
     result.redundancy_upper = None if result.lower_refuted else _redundancy(lower, bits)

@@ -8,12 +8,13 @@ import numpy as np
 
 from pixelguess.errors import Invalid
 from pixelguess.pictures.tags import SCENE
+from pixelguess.results.joint_bounds import Joints, group_joint
 from pixelguess.results.result_schema import ContrastResult, GroupResult
-from pixelguess.results.sums import Sums, pool
+from pixelguess.results.sums import Sums, of_people_add, pool
 from pixelguess.science.bounds import crossed
-from pixelguess.science.bounds.crossed import Pool, Uncertainty
+from pixelguess.science.bounds.crossed import Means, Pool, Uncertainty
 from pixelguess.science.bounds.shannon import Interval, redundancy
-from pixelguess.studies.contrast import CONDITION, Contrast
+from pixelguess.studies.contrast import CONDITION, PEOPLE_ADD, Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 from pixelguess.studies.groups import Comparison, Group, comparison, value_of, values_of
 
@@ -40,7 +41,15 @@ def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResu
 
 
 def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
-    """Each condition has the same weight in both groups, so an uneven mix confounds nothing."""
+    measured = of_people_add(sums) if contrast.measure == PEOPLE_ADD else sums
+    return contrast_of(study, measured, contrast)
+
+
+def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+    """`sums` are of the contrast's measure.
+
+    Each condition has the same weight in both groups, so an uneven mix confounds nothing.
+    """
     compared = comparison(study, contrast)
     first, played = compared.cells[0], [cell for cell in compared.cells if cell.id in sums]
     fields = _names(compared.contrast) | {
@@ -53,7 +62,8 @@ def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast) -> Contr
     }
     if missing := next(_missing(compared, sums), None):
         return ContrastResult(**fields, **_counts(study, sums, played), unanswered=missing)
-    a, b = (_pools(study, sums, group) for group in (compared.a, compared.b))
+    kind = Means if contrast.measure == PEOPLE_ADD else Pool
+    a, b = (_pools(study, sums, group, kind) for group in (compared.a, compared.b))
     low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
     signed = [*(replace(each, weight=-each.weight) for each in a), *b]
     found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
@@ -77,6 +87,7 @@ def _names(contrast: Contrast) -> dict[str, Any]:
         "a_value": contrast.a,
         "b_value": contrast.b,
         "within": contrast.within,
+        "measure": contrast.measure,
     }
 
 
@@ -103,14 +114,15 @@ def _missing(compared: Comparison, sums: Sums) -> Iterator[str]:
                 yield f"No trial counts yet for “{value}”{where}."
 
 
-def _pools(study: LoadedStudy, sums: Sums, group: Group) -> list[Pool]:
+def _pools(study: LoadedStudy, sums: Sums, group: Group, kind: type[Pool] = Pool) -> list[Pool]:
     played = ([cell for cell in cells if cell.id in sums] for cells in group)
-    return [pool(study, sums, cells, 1 / len(group)) for cells in played]
+    return [pool(study, sums, cells, 1 / len(group), kind) for cells in played]
 
 
 def _leading(sums: Sums, group: Group, pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
     """A group with only one cell played has that cell's very bound."""
-    interval, found = crossed.bound_interval(pools, group[0][0].picture.bits)
+    means, bits = isinstance(pools[0], Means), group[0][0].picture.bits
+    interval, found = crossed.mean_interval(pools) if means else crossed.bound_interval(pools, bits)
     played = [sums[cell.id] for cells in group for cell in cells if cell.id in sums]
     return (interval if played[1:] else played[0].leading), found
 
@@ -132,7 +144,7 @@ def _generality(people: bool, pictures: bool) -> dict[str, Any]:
     }
 
 
-def group_results(study: LoadedStudy, sums: Sums) -> list[GroupResult]:
+def group_results(study: LoadedStudy, sums: Sums, joints: Joints) -> list[GroupResult]:
     """Every condition, and as many tags as there is room for, those of planned contrasts first."""
     groups = _groups(study, CONDITION)
     tags = sorted({name for picture in study.pictures for name in picture.tags} - {SCENE})
@@ -140,7 +152,7 @@ def group_results(study: LoadedStudy, sums: Sums) -> list[GroupResult]:
         if 1 < len(values_of(study, tag)) <= MOST_VALUES:
             own = _groups(study, tag)
             groups |= own if len(groups) + len(own) <= MOST_GROUPS else {}
-    return [_group_result(study, sums, by, cells) for (by, *_), cells in groups.items()]
+    return [_group_result(study, sums, joints, by, cells) for (by, *_), cells in groups.items()]
 
 
 def _groups(study: LoadedStudy, by: str) -> dict[tuple[Any, ...], list[StudyCell]]:
@@ -152,7 +164,9 @@ def _groups(study: LoadedStudy, by: str) -> dict[tuple[Any, ...], list[StudyCell
     return groups
 
 
-def _group_result(study: LoadedStudy, sums: Sums, by: str, cells: list[StudyCell]) -> GroupResult:
+def _group_result(
+    study: LoadedStudy, sums: Sums, joints: Joints, by: str, cells: list[StudyCell]
+) -> GroupResult:
     first, played = cells[0], [cell for cell in cells if cell.id in sums]
     fields = _counts(study, sums, played)
     if played:
@@ -162,6 +176,7 @@ def _group_result(study: LoadedStudy, sums: Sums, by: str, cells: list[StudyCell
         fields |= {"leading": leading, "redundancy_lower": redundancy(leading, first.picture.bits)}
     return GroupResult(
         **fields,
+        **dict(group_joint(study, joints, cells)),
         by=by,
         value=value_of(first, by),
         condition=first.condition.name,

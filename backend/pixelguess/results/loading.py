@@ -6,7 +6,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from pixelguess.database.engine import table_of
-from pixelguess.database.tables import Block, BlockColumn, Participant, Tally
+from pixelguess.database.tables import Block, BlockColumn, Cell, FreshPlay, Participant, Tally
 from pixelguess.play import tallies
 from pixelguess.play.run import load_runs
 from pixelguess.play.tallies import RunTally
@@ -61,7 +61,13 @@ def current_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTr
         )
 
     verdicts.judge(trials := caught_up(*where), witnesses if where else None)
+    read_fresh(session, trials)
     return trials
+
+
+def read_fresh(session: Session, trials: StudyTrials) -> None:
+    rows = session.exec(select(FreshPlay).join(Cell).where(Cell.study_id == trials.study.id))
+    trials.fresh.stored = {row.cell_id: (row.version, row.content) for row in rows}
 
 
 def read_participants(session: Session, trials: StudyTrials) -> None:

@@ -1,5 +1,6 @@
 """One participant's rows of the trial table. Which trials count is decided here, and only here."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 from pixelguess.games.moves import COST
 from pixelguess.participants.exclusion import is_excluded
 from pixelguess.play.run import Run, RunBlock
-from pixelguess.play.tallies import RunTally
-from pixelguess.results.predictions import ORDER, cost_to
+from pixelguess.play.tallies import STAKE, RunTally
+from pixelguess.results.predictions import PROBABILITIES, PROBABILITY, cost_to
 from pixelguess.results.trial_table import Chosen, LeftOut, TrialTable, blank_rows
 from pixelguess.science.predictors import MODEL
 
@@ -51,6 +52,23 @@ class PlayedRun:
                 self._made[block.number] = stage, self._table(block)
             yield block.cell.id, self._made[block.number][1]
 
+    def probabilities(self, number: int) -> NDArray[np.float32]:
+        """The model's, with a row for each of a block's targets."""
+        levels = 2 ** self.run.blocks[number - 1].cell.board.bits
+        return np.frombuffer(self.columns[number][PROBABILITIES], PROBABILITY).reshape(-1, levels)
+
+    def stakes(self, number: int) -> NDArray[np.int16]:
+        """With a row for each of a block's targets: of zeros, where no bet has been made."""
+        *earlier, shape = (
+            (len(block.targets), 2**block.cell.board.bits)
+            for block in self.run.blocks[:number]
+            if block.cell.move.gives_probabilities
+        )
+        stakes = np.zeros(shape, np.int16)
+        made = np.frombuffer(self.tally.stakes, STAKE)[sum(map(math.prod, earlier)) :]
+        stakes.flat[: len(made)] = made[: stakes.size]
+        return stakes
+
     def _table(self, block: RunBlock) -> TrialTable:
         rows, tally = self._planned(block), self.tally
         counts = np.frombuffer(tally.guess_counts + bytes([tally.unsolved_guesses]), np.uint8)
@@ -63,8 +81,8 @@ class PlayedRun:
             rows["bet_cost"][bets] = self._bet_costs(block)[: len(bets)]
         owed = scored & ~rows["solved"] & self._must_count(block, rows)
         rows["left_out"] = LeftOut.EXCLUDED if self.excluded else LeftOut.COUNTS
-        if owed.any() and (order := self.columns.get(block.number, {}).get(ORDER)):
-            levels += _finish(block, rows, owed, order, levels)
+        if owed.any() and PROBABILITIES in self.columns.get(block.number, ()):
+            levels += _finish(block, rows, owed, self.probabilities(block.number), levels)
         elif owed.any():
             rows["left_out"][owed if block.cell.board.counts_in_part else scored] = LeftOut.WAITING
         rows["left_out"][~scored] = LeftOut.CATCH
@@ -95,11 +113,11 @@ class PlayedRun:
             scored[[catch.number - numbers[0] for catch in catches]] = False
             places = np.array([(catch.x, catch.y, catch.truth) for catch in catches]).T
             rows["x"][~scored], rows["y"][~scored], rows["truth"][~scored] = places
-        rows["target"][scored] = block.targets
+        rows["target"][scored], rows["place"][scored] = block.targets, range(len(block.targets))
         x, y, truth = cell.board.targets(block.targets)
         rows["x"][scored], rows["y"][scored], rows["truth"][scored] = x, y, truth
         for name, content in self.columns.get(block.number, {}).items():
-            if name != ORDER:
+            if name != PROBABILITIES:
                 rows[name][scored] = np.frombuffer(content, rows[name].dtype)
         return rows
 
@@ -110,14 +128,18 @@ class PlayedRun:
 
 
 def _finish(
-    block: RunBlock, rows: NDArray[np.void], owed: Chosen, order: bytes, own_levels: bytes
+    block: RunBlock,
+    rows: NDArray[np.void],
+    owed: Chosen,
+    probabilities: NDArray[np.float32],
+    own_levels: bytes,
 ) -> bytes:
     """The model tries the levels that are left, most probable first. Gives those that it tried."""
-    made, levels, index = b"", 2**block.cell.board.bits, (rows["target"] >= 0).cumsum() - 1
-    for at in np.flatnonzero(owed).tolist():
+    made, orders = b"", np.argsort(-probabilities[rows["place"][owed]], kind="stable")
+    for at, order in zip(np.flatnonzero(owed).tolist(), orders.astype(np.uint8), strict=True):
         row = rows[at]
         wrong = own_levels[len(own_levels) - int(row["guess_count"]) :]
-        left = order[index[at] * levels :][:levels].translate(None, wrong)
+        left = order.tobytes().translate(None, wrong)
         row["machine_guesses"] = needed = 1 + left.index(row["truth"].item())
         row["guess_count"] += needed
         made += left[:needed]

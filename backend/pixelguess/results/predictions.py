@@ -14,8 +14,8 @@ from pixelguess.science.predictors import MODEL, PREDICTORS
 from pixelguess.science.predictors.scoring import play
 
 KNOWN = "known_pixels"
-# Every level in the model's order, for each trial. It finishes trials, and stays out of the table.
-ORDER = f"order_{MODEL.name}"
+# The model's, of every level in each trial. They finish trials, and stay out of the table's rows.
+PROBABILITIES, PROBABILITY = f"probabilities_{MODEL.name}", "<f4"
 
 
 class StoredColumn(NamedTuple):
@@ -46,7 +46,7 @@ def stored_columns() -> dict[str, StoredColumn]:
 def versions() -> dict[str, int]:
     """Of all that is stored for a block."""
     columns = {name: column.version for name, column in stored_columns().items()}
-    return columns | {ORDER: columns[guesses_by(MODEL.name)]}
+    return columns | {PROBABILITIES: columns[guesses_by(MODEL.name)]}
 
 
 def work_out(block: RunBlock, wanted: Collection[str]) -> dict[str, bytes]:
@@ -54,8 +54,10 @@ def work_out(block: RunBlock, wanted: Collection[str]) -> dict[str, bytes]:
     mask, dtypes = block.mask, {name: c.dtype for name, c in stored_columns().items()}
     found: dict[str, object] = {KNOWN: mask.known()} if KNOWN in wanted else {}
     names = {name for name in PREDICTORS if guesses_by(name) in wanted or cost_to(name) in wanted}
-    if names := names | ({MODEL.name} if ORDER in wanted else set()):
+    if names := names | ({MODEL.name} if PROBABILITIES in wanted else set()):
         for name, played in play(block.cell.board.levels, mask, names).items():
             found |= {guesses_by(name): played.guess_numbers, cost_to(name): played.costs}
-            found |= {ORDER: played.order()} if name == MODEL.name else {}
-    return {name: np.asarray(found[name], dtypes.get(name)).tobytes() for name in wanted}
+            found |= {PROBABILITIES: played.probabilities} if name == MODEL.name else {}
+    return {
+        name: np.asarray(found[name], dtypes.get(name, PROBABILITY)).tobytes() for name in wanted
+    }

@@ -17,7 +17,7 @@ from sqlmodel import SQLModel, select
 
 from pixelguess.database.engine import table_of, transaction, upsert
 from pixelguess.database.pacing import paced
-from pixelguess.database.tables import BlockColumn, Participant, Result, Study, Tally
+from pixelguess.database.tables import BlockColumn, FreshPlay, Participant, Result, Study, Tally
 from pixelguess.play import tallies
 from pixelguess.play.tallies import RunTally
 from pixelguess.results import loading, verdicts
@@ -47,6 +47,7 @@ def refresh(engine: Engine, study_id: int) -> None:
             kept_for, trials = _tables.pop(study_id, (None, None))
         if trials is None or kept_for != played:
             trials = StudyTrials(edition)
+            loading.read_fresh(session, trials)
         loading.read_participants(session, trials)
         changed = loading.read_new_guesses(session, trials)
         stored = session.exec(select(Result.version).filter_by(study_id=study_id)).first()
@@ -91,10 +92,13 @@ def _publish(
     engine: Engine, study: Study, edition: LoadedStudy, trials: StudyTrials, complete: bool
 ) -> None:
     """The pictures' own bounds are left out here, since stored results meet them when read."""
+    trials.fresh.allow(MACHINE_SECONDS)
     found = {kind: trials.summary_and_sums(kind, edition) for kind in KINDS}
+    _save(engine, FreshPlay, trials.fresh.unsaved, newer_by=("cell_id",))
     # Closing comes first: once the results are saved, a killed job would not be run again.
     if complete:
         close_if_precise(engine, study, edition, found["person"][0])
+    complete &= not trials.fresh.behind
     stamp: dict[str, Any] = {"version": version(), "revision": study.revision, "complete": complete}
     results = [
         Result(

@@ -4,7 +4,8 @@ A cell's bounds are on the entropy of a pixel given what is shown, which with li
 erasure entropy. Only the entropy rate limits compression.
 
 One upper bound is quoted for anything: `leading` for a cell or a group, and for the study that of
-its `headline`. A condition is quoted by its group. Contrasts compare the same bounds.
+its `headline`. A condition is quoted by its group. Contrasts compare the same bounds. Those are
+from people alone. The tightest bound on a picture is `upper_joint`, from people and the model.
 """
 
 from datetime import datetime
@@ -14,8 +15,10 @@ from pydantic import BaseModel, Field
 
 from pixelguess.games.board import Quantity
 from pixelguess.science.bounds.crossed import Uncertainty
+from pixelguess.science.bounds.joint import Code
 from pixelguess.science.bounds.precision import Variance
 from pixelguess.science.bounds.shannon import Interval
+from pixelguess.studies.contrast import MEASURE, Measure
 from pixelguess.wording import counted
 
 _QUANTITY = "What the upper bounds are on. For coefficients, they are in bits per coefficient"
@@ -53,7 +56,32 @@ class WithExcluded(BaseModel):
     upper: Interval | None = None
 
 
-class CellResult(BaseModel):
+class JointBounds(BaseModel):
+    """People and the learned predictor together. Null until it has played a trial that counts."""
+
+    people_add: Interval | None = Field(
+        None,
+        description="The bits that people's answers take off the model's cross-entropy. It can be "
+        "a little under zero",
+    )
+    model_alone: Interval | None = Field(
+        None, description="The calibrated model's cross-entropy, under the same condition"
+    )
+    upper_joint: Interval | None = Field(
+        None, description="The tightest upper bound: `model_alone` less `people_add`"
+    )
+
+
+class FittedCodes(BaseModel):
+    """The joint code of one condition and bit depth. A target's pixel decides its fold."""
+
+    condition: str
+    bits: int
+    model_version: int = Field(description="Of the learned predictor")
+    folds: list[Code]
+
+
+class CellResult(JointBounds):
     """The bounds are null until the cell has a trial."""
 
     picture: int
@@ -107,7 +135,7 @@ class Mean(BaseModel):
     standard_error: float | None = Field(description="Over pictures")
 
 
-class PooledResult(BaseModel):
+class PooledResult(JointBounds):
     """Pictures of one bit depth. Bounds are from their pooled trials; the rest are means over
     pictures, weighted by trials.
     """
@@ -188,7 +216,7 @@ class Generality(BaseModel):
     speaks_for: str | None = Field(None, description="The same in words. Null with no interval")
 
 
-class GroupResult(Generality):
+class GroupResult(JointBounds, Generality):
     """A condition, or the pictures in it with one value of a tag, at one bit depth."""
 
     by: str = Field(description="`condition`, or a tag's name")
@@ -209,7 +237,7 @@ class ContrastResult(Generality):
     b_value: str
     within: str | None = None
     conditions: list[str] = Field([], description="Those in it, which all have the same weight")
-    measure: Literal["upper"] = Field("upper", description="The upper bound that is quoted")
+    measure: Measure = Field("upper", description=MEASURE)
     quantity: Quantity | None = Field(None, description=_QUANTITY)
     bits: int | None = None
     planned: bool = Field(description="Otherwise it is exploratory")
@@ -244,6 +272,7 @@ class Summary(BaseModel):
     )
     cells: list[CellResult]
     conditions: list[ConditionResult]
+    codes: list[FittedCodes] = Field([], description="By which `people_add` was worked out")
     entropy_rate: EntropyRate | None = Field(
         None, description="Needs two fractions deleted, with no window or annulus"
     )

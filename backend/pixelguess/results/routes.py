@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from pixelguess.database.tables import Study
-from pixelguess.errors import Invalid
 from pixelguess.fields import Line
 from pixelguess.results.named import named_results
 from pixelguess.results.published import published_contrast, published_results
@@ -15,7 +14,7 @@ from pixelguess.results.result_schema import ContrastAnswer, Results
 from pixelguess.results.stored import stored_contrast
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import ViewedStudy
-from pixelguess.studies.contrast import Contrast
+from pixelguess.studies.contrast import MEASURE, Contrast, Measure
 from pixelguess.studies.edition import protocol_of
 from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
@@ -28,11 +27,9 @@ def _asked(
     a: Annotated[Line, Query(min_length=1, description="The value to compare with")],
     b: Annotated[Line, Query(min_length=1, description="The other. The difference is b − a")],
     within: Annotated[Line | None, Query(description="Only this condition's trials")] = None,
-    measure: Annotated[Line, Query(description="`upper`: the bound that is quoted")] = "upper",
+    measure: Annotated[Measure, Query(description=MEASURE)] = "upper",
 ) -> Contrast:
-    if measure != "upper":
-        raise Invalid.about("measure", f"“{measure}” cannot be contrasted. The measure is “upper”.")
-    return Contrast(by=by, a=a, b=b, within=within)
+    return Contrast(by=by, a=a, b=b, within=within, measure=measure)
 
 
 Asked = Annotated[Contrast, Depends(_asked)]

@@ -20,7 +20,7 @@ from pixelguess.studies.deleting import EXISTS
 from pixelguess.studies.edition import LoadedStudy, load
 
 # Raise it whenever a formula or a rule changes. The worker then redoes every study's results.
-METHODS = 3
+METHODS = 4
 
 
 def version() -> str:

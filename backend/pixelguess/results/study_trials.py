@@ -2,19 +2,27 @@
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from pixelguess.play.enrolment import Kind
 from pixelguess.results import predictions
-from pixelguess.results.cells import cell_result
+from pixelguess.results.by_level import learned_probabilities, with_answers
+from pixelguess.results.cells import cell_result, with_joint
+from pixelguess.results.coding import CodedBlock, Coding
+from pixelguess.results.fresh import FreshTrials
+from pixelguess.results.joint_bounds import CellJoint
 from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.refutation import PictureBounds, refute
-from pixelguess.results.result_schema import CellResult, Summary
+from pixelguess.results.result_schema import CellResult, FittedCodes, Summary
 from pixelguess.results.summary import summarise
 from pixelguess.results.sums import CellSums, Sums
-from pixelguess.results.trial_table import TrialTable
-from pixelguess.studies.edition import LoadedStudy
+from pixelguess.results.trial_table import Chosen, TrialTable
+from pixelguess.science.bounds.joint import Trials
+from pixelguess.science.predictors import MODEL
+from pixelguess.studies.contrast import PEOPLE_ADD
+from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 KINDS: tuple[Kind, Kind] = ("person", "simulated")
 
@@ -23,6 +31,8 @@ class _WorkedOut(NamedTuple):
     blocks: list[TrialTable]
     result: CellResult
     sums: CellSums | None
+    # For each of the blocks, its trials that count, if the model has played any.
+    coded: dict[TrialTable, CodedBlock | None]
 
 
 @dataclass
@@ -31,6 +41,8 @@ class StudyTrials:
 
     study: LoadedStudy
     runs: dict[int, PlayedRun] = field(default_factory=dict)
+    fresh: FreshTrials = field(default_factory=FreshTrials)
+    _codings: dict[tuple[str, str, int], Coding] = field(default_factory=dict)
     _cells: dict[tuple[str, int], _WorkedOut] = field(default_factory=dict)
 
     def table(self) -> TrialTable:
@@ -75,9 +87,15 @@ class StudyTrials:
                 for cell, table in run.tables():
                     blocks[cell].append(table)
         cells = {id: self._cell(kind, id, blocks[id]) for id in blocks}
+        results = {id: cell.result for id, cell in cells.items()}
         sums = {id: cell.sums for id, cell in cells.items() if cell.sums}
+        joints, codes = self._joints(kind, cells)
+        for id, joint in joints.items():
+            results[id] = with_joint(results[id], joint.bounds)
+            sums[id] = replace(sums[id], added=joint.sums[PEOPLE_ADD])
         participants = set().union(*(each.participants.tolist() for each in sums.values()))
-        summary = summarise(edition, {id: cell.result for id, cell in cells.items()}, sums)
+        summary = summarise(edition, results, sums, joints)
+        summary.codes = codes
         summary.participants = len(participants)
         summary.spared_participants = sum(self.runs[id].tally.spared for id in participants)
         return summary, sums
@@ -87,5 +105,35 @@ class StudyTrials:
         known = self._cells.get((kind, id))
         if known is None or known.blocks != blocks:
             found = cell_result(self.study.cells[id], TrialTable.joined(blocks))
-            known = self._cells[kind, id] = _WorkedOut(blocks, *found)
+            before = known.coded if known else {}
+            coded = {each: before[each] if each in before else _coded(each) for each in blocks}
+            known = self._cells[kind, id] = _WorkedOut(blocks, *found, coded)
         return known
+
+    def _joints(
+        self, kind: str, cells: dict[int, _WorkedOut]
+    ) -> tuple[dict[int, CellJoint], list[FittedCodes]]:
+        alike: dict[tuple[str, int], dict[StudyCell, list[CodedBlock]]] = {}
+        for id, cell in self.study.cells.items():
+            if blocks := list(filter(None, cells[id].coded.values())):
+                alike.setdefault((cell.condition.name, cell.picture.bits), {})[cell] = blocks
+        joints, codes = dict[int, CellJoint](), []
+        for (name, bits), own in alike.items():
+            coding = self._codings.setdefault((kind, name, bits), Coding())
+            joints |= coding.update(own, self.with_the_model, partial(self.fresh.of, self.study))
+            facts = {"condition": name, "bits": bits, "model_version": MODEL.version}
+            codes.append(FittedCodes(**facts, folds=coding.codes))
+        return joints, codes
+
+    def with_the_model(self, table: TrialTable) -> Trials:
+        return with_answers(self.runs, table, learned_probabilities(self.runs, table))
+
+
+def _coded(block: TrialTable) -> CodedBlock | None:
+    table = block.where(codable(block))
+    return CodedBlock(table) if table else None
+
+
+def codable(table: TrialTable) -> Chosen:
+    """The trials that count, and that the model has played."""
+    return table.counts & (table[predictions.guesses_by(MODEL.name)] > 0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pixelguess.results import contrasts
 from pixelguess.results.conditions import condition_result
+from pixelguess.results.joint_bounds import Joints
 from pixelguess.results.labels import picture_names
 from pixelguess.results.result_schema import (
     CellResult,
@@ -24,15 +25,17 @@ from pixelguess.studies.study_pictures import StudyPicture
 FEWEST_TRIALS_IN_A_SWEEP = 50
 
 
-def summarise(study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums) -> Summary:
-    cells, groups = list(by_id.values()), contrasts.group_results(study, sums)
+def summarise(
+    study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums, joints: Joints
+) -> Summary:
+    cells, groups = list(by_id.values()), contrasts.group_results(study, sums, joints)
     return Summary(
         contrasts=contrasts.planned_results(study, sums),
         headline=contrasts.headline(study, groups),
         groups=groups,
         cells=cells,
         conditions=[
-            condition_result(each, [cell for cell in cells if cell.condition == each.name])
+            condition_result(each, [cell for cell in cells if cell.condition == each.name], groups)
             for each in study.protocol.conditions
         ],
         entropy_rate=_entropy_rate(study, by_id),

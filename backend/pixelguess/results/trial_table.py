@@ -34,6 +34,7 @@ _OWN_COLUMNS = {
     "scene": "<i4",
     "panel": "<i8",  # the same for all who share this block's targets; 0 outside panels
     "target": "<i4",  # a flat index into the board's levels; -1 in a catch trial
+    "place": "<i2",  # among the block's targets
     "x": "<i2",
     "y": "<i2",
     "truth": "u1",
@@ -90,6 +91,16 @@ class TrialTable:
 
     def counted(self) -> "TrialTable":
         return self.where(self.counts)
+
+    def block_starts(self) -> NDArray[np.intp]:
+        """The first row of each block."""
+        blocks = self["participant"].astype(np.int64) << 16 | self["block"]
+        return np.flatnonzero(np.diff(blocks, prepend=-1))
+
+    def blocks(self) -> list["TrialTable"]:
+        starts = self.block_starts()[1:]
+        levels = np.split(self.levels, self["guess_count"].cumsum(dtype=np.intp)[starts - 1])
+        return list(map(TrialTable, np.split(self.rows, starts), levels))
 
     def participants(self) -> set[int]:
         return set(np.unique(self["participant"]).tolist())

@@ -1,6 +1,6 @@
 """A contrast: two groups of a study's cells, whose difference is a question."""
 
-from typing import Annotated
+from typing import Annotated, Final, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -8,6 +8,9 @@ from pixelguess.fields import Line
 from pixelguess.pictures.tags import folded
 
 CONDITION = "condition"
+PEOPLE_ADD: Final = "people_add"
+Measure = Literal["upper", "people_add"]
+MEASURE = "`upper`, the bound that is quoted, or `people_add`, what people add to the model"
 
 
 class Contrast(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
@@ -21,4 +24,7 @@ class Contrast(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=Tru
         description="Compare a tag's values in this condition only. Without it, every condition "
         "has the same weight",
         exclude_if=lambda within: not within,
+    )
+    measure: Measure = Field(
+        "upper", description=MEASURE, exclude_if=lambda measure: measure == "upper"
     )

@@ -35,7 +35,7 @@ class Comparison:
     def question(self) -> tuple[object, ...]:
         """The same for contrasts that compare the same cells, either way round."""
         sides = (frozenset(c.id for cells in side for c in cells) for side in (self.a, self.b))
-        return self.contrast.by, frozenset(sides)
+        return self.contrast.by, self.contrast.measure, frozenset(sides)
 
 
 def value_of(cell: StudyCell, by: str) -> str | None:
@@ -77,7 +77,7 @@ def _spelled(study: LoadedStudy, contrast: Contrast) -> Contrast:
     if within and by == CONDITION:
         raise Invalid.about("within", "Conditions cannot be compared within one condition.")
     within = within and _among(values_of(study, CONDITION), CONDITION, within, "within")
-    return Contrast(by=by, a=a, b=b, within=within)
+    return Contrast(by=by, a=a, b=b, within=within, measure=contrast.measure)
 
 
 def _among(values: list[str], by: str, given: str, field: str) -> str:

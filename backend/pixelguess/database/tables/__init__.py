@@ -1,7 +1,14 @@
 """Every table. Times are seconds since the Unix epoch."""
 
 from pixelguess.database.tables.accounts import Account, Credential
-from pixelguess.database.tables.derived import BlockColumn, Measurement, Refresh, Result, Tally
+from pixelguess.database.tables.derived import (
+    BlockColumn,
+    FreshPlay,
+    Measurement,
+    Refresh,
+    Result,
+    Tally,
+)
 from pixelguess.database.tables.jobs import (
     AnalysedPicture,
     Analysis,
@@ -31,6 +38,7 @@ __all__ = [
     "Event",
     "ExitCount",
     "FilePart",
+    "FreshPlay",
     "FrozenPicture",
     "Guess",
     "Job",

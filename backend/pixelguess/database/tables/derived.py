@@ -15,6 +15,7 @@ class Tally(SQLModel, table=True):
     levels: bytes = b""
     guess_counts: bytes = b""
     costs: bytes = b""
+    stakes: bytes | None = None
     points: float = Field(default=0, sa_type=Double)
     moves: int = 0
     unsolved_guesses: int = 0
@@ -34,6 +35,14 @@ class BlockColumn(SQLModel, table=True):
     block: int = Field(primary_key=True)
     name: str = Field(primary_key=True)
     version: int
+    content: bytes
+
+
+class FreshPlay(SQLModel, table=True):
+    """What the model's own blocks of a cell cost it. `version` names all that they rest on."""
+
+    cell_id: int = part_of("cell", key=True)
+    version: str
     content: bytes
 
 

@@ -23,6 +23,8 @@ from pixelguess.science.entropy import Counts, Floats, entropy, shares
 # The columns of a block's sums. Bets have a `COST`. Guesses have a `HISTOGRAM`, and the `LUCK` that
 # the assisted estimate takes out of their `log_guesses`.
 TRIALS, PIXELS, NOISE, COST, LUCK, HISTOGRAM = 0, 1, 2, 3, 4, slice(5, None)
+# In bits: about the most that people save or lose on a trial, where no trial has yet shown more.
+SWING = 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Pool:
 
     @cached_property
     def bound(self) -> float:
-        return float(_bound(self.total))
+        return float(self.statistic(self.total))
 
     @property
     def variance_over_pixels(self) -> float:
@@ -69,7 +71,24 @@ class Pool:
 
     def change_without(self, taken: Floats) -> Floats:
         """Of the estimate, for each row of sums that is taken out."""
-        return self.weight * (_bound(self.total - taken) - self.bound)
+        return self.weight * (self.statistic(self.total - taken) - self.bound)
+
+    def statistic(self, sums: Floats) -> Floats:
+        return _bound(sums)
+
+
+@dataclass(frozen=True)
+class Means(Pool):
+    """For a plain mean of `COST`, which may be negative. `swing` is as `SWING`."""
+
+    swing: float = SWING
+
+    @property
+    def surprise(self) -> float:
+        return float(abs(self.weight) * self.swing / self.total[PIXELS])
+
+    def statistic(self, sums: Floats) -> Floats:
+        return np.asarray(sums[..., COST] / sums[..., TRIALS])
 
 
 @dataclass(frozen=True)
@@ -106,6 +125,11 @@ def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertai
     flat = sum(p.weight * curvature(p.total[PIXELS]) for p in guesses)
     ends = bound(pools, bits) + np.array([0, -found.margin - flat, found.margin])
     return Interval(*ends.clip(0, _highest(pools, bits)).tolist()), found
+
+
+def mean_interval(pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
+    found, estimate = uncertainty(pools), sum(p.weight * p.bound for p in pools)
+    return Interval(estimate, estimate - found.margin, estimate + found.margin), found
 
 
 def bound(pools: Sequence[Pool], bits: int) -> float:
