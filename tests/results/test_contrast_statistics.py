@@ -1,5 +1,7 @@
 """Contrasts on chosen trials, against outside answers and simulated truths."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -106,7 +108,8 @@ def test_one_bound_is_quoted_for_a_cell_a_condition_and_the_study(panel):
     assert (contrast.trials, contrast.machine_finished_trials) == (126, 6)
     assert contrast.speaks_for == "people in general, on these pictures only"
     for id, again in sums.unpacked(sums.packed(held)).items():
-        np.testing.assert_equal(vars(again), vars(held[id]))
+        assert again.added
+        np.testing.assert_equal(asdict(again), asdict(held[id]))
 
 
 def test_a_study_stops_on_its_contrasts_margin_and_not_on_its_cells_or_its_sign():

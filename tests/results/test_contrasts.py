@@ -109,7 +109,7 @@ def test_a_contrast_that_cannot_be_computed_is_refused_beside_its_field(lab):
         assert reply.status_code == 422
         assert words in reply.json()["fields"][f"contrasts.{field}"]
     slug = lab.draft(**design, contrasts=[within])
-    for wrong in ({"measure": "people_add"}, {"b": "dim"}, {"a": " "}):
+    for wrong in ({"measure": "lower"}, {"b": "dim"}, {"a": " "}):
         reply = lab.request("GET", f"/studies/{slug}/contrast", params=within | wrong)
         assert reply.status_code == 422
     tag(lab, pictures[0], kind="tree")

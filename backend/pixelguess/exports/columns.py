@@ -106,6 +106,9 @@ LATER_RESULTS = {
     "lower_refuted": "`lower` lies above an upper bound, from people or a machine, and so is false",
     **_NAME,
     "order_confounded": "Conditions were nested, most deleted first, so order differs with them",
+    **_interval("people_add", "Bits that people’s answers take off `model_alone`; can be negative"),
+    **_interval("model_alone", "The calibrated learned predictor’s cross-entropy in the cell"),
+    **_interval("upper_joint", "The tightest upper bound: `model_alone` less `people_add`"),
 }
 BLOCKS = {
     "participant": _WHO["participant"],

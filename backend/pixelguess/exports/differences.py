@@ -4,7 +4,9 @@ import math
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from pixelguess.results.result_schema import JointBounds
 from pixelguess.science.predictors import PREDICTORS
+from pixelguess.studies.contrast import PEOPLE_ADD
 
 Path = tuple[str | int, ...]
 
@@ -13,10 +15,12 @@ FINISHED = "The model now finishes the trial on which a run stopped, which used 
 REJUDGED = "The rule against looking up the answers has changed, and judges someone otherwise."
 POOLED = "A condition now pools its pictures' trials, by bit depth; it averaged their bounds."
 REFUTED = "A lower bound above an upper bound is now refuted, and gives no redundancy."
+RETRAINED = "The learned predictor is of another version, and this figure rests on its play."
 BY_FIELD = {
     "redundancy_lower": "The least redundancy now follows from the upper bound that is quoted.",
     **dict.fromkeys(["panel", "panel_upper"], "A panel is now the first members to meet a pixel."),
 }
+_BY_THE_MODEL = {*JointBounds.model_fields, "lower_refuted", "redundancy_upper", "with_excluded"}
 _NAMING = ("picture", "by", "value", "a_value", "b_value", "condition")
 _COUNTS = ("condition", "quantity", "deleted", "pictures", "trials", "histogram")
 
@@ -38,15 +42,32 @@ def differences(
     rejudged: Collection[tuple[int, str]] = (),
 ) -> list[Difference]:
     """`methods` is the archive's. In the `rejudged` cells, other participants now count."""
-    found = []
-    for path, old, new in changed(archived, now):
+    found, retrained = [], _model_versions(archived) - _model_versions(now)
+    # The fitted codes are a record of the method. What they give is compared.
+    for path, old, new in changed(archived | {"codes": None}, now | {"codes": None}):
         listed = path[0] in ("cells", "conditions", "contrasts", "groups") and len(path) > 2
         row, inner = (now[str(path[0])][path[1]], path[2:]) if listed else ({}, path)
         place = ", ".join(f"{key} {row[key]}" for key in _NAMING if key in row)
         figure = ".".join(str(step) for step in inner if step not in ("estimate", "mean"))
         why = _why(path, row, now["cells"], rejudged) if methods == 1 else None
+        if retrained and _rests_on_the_model(path, row, now["cells"]):
+            why = RETRAINED
         found.append(Difference(place or "the study", figure, old, new, why))
     return found
+
+
+def _model_versions(results: dict[str, Any]) -> set[int]:
+    return {each["model_version"] for each in results.get("codes", ())}
+
+
+def _rests_on_the_model(path: Path, row: dict[str, Any], cells: list[dict[str, Any]]) -> bool:
+    joint = row.get("measure") == PEOPLE_ADD or not _BY_THE_MODEL.isdisjoint(path)
+    return joint or any(cell["machine_finished_trials"] for cell in _concerned(row, cells))
+
+
+def _concerned(row: dict[str, Any], cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    key = {name: row[name] for name in ("picture", "condition") if name in row}
+    return [cell for cell in cells if key.items() <= cell.items()]
 
 
 def changed(old: Any, new: Any, path: Path = ()) -> Iterator[tuple[Path, Any, Any]]:
@@ -77,8 +98,7 @@ def _why(
     field = path[2] if row else path[-1]
     if field == "redundancy_upper" and row["lower_refuted"]:
         return REFUTED
-    key = {name: row[name] for name in ("picture", "condition") if name in row}
-    concerned = [cell for cell in cells if key.items() <= cell.items()]
+    concerned = _concerned(row, cells)
     pooled = row.get("pictures", 0) > 1 and field not in _COUNTS
     # An excluded run's last trial is finished too, for the figure with nobody excluded.
     with_excluded = field == "with_excluded" and row["with_excluded"]["trials"] > row["trials"]

@@ -78,7 +78,8 @@ def _with_bounds(
 
 def with_joint(result: CellResult, joint: JointBounds) -> CellResult:
     """The tightest bound can refute a lower bound that the others let stand."""
-    assert joint.upper_joint and result.lower
+    assert joint.upper_joint
+    assert result.lower
     refuted = refutes(joint.upper_joint.estimate, result.lower.estimate)
     verdict = {"lower_refuted": True, "redundancy_upper": None} if refuted else {}
     return result.model_copy(update=dict(joint) | verdict)

@@ -18,7 +18,7 @@ from pixelguess.results.refutation import PictureBounds, refute
 from pixelguess.results.result_schema import CellResult, FittedCodes, Summary
 from pixelguess.results.summary import summarise
 from pixelguess.results.sums import CellSums, Sums
-from pixelguess.results.trial_table import Chosen, TrialTable
+from pixelguess.results.trial_table import TrialTable
 from pixelguess.science.bounds.joint import Trials
 from pixelguess.science.predictors import MODEL
 from pixelguess.studies.contrast import PEOPLE_ADD
@@ -106,7 +106,7 @@ class StudyTrials:
         if known is None or known.blocks != blocks:
             found = cell_result(self.study.cells[id], TrialTable.joined(blocks))
             before = known.coded if known else {}
-            coded = {each: before[each] if each in before else _coded(each) for each in blocks}
+            coded = {it: before[it] if it in before else self._coded(it) for it in blocks}
             known = self._cells[kind, id] = _WorkedOut(blocks, *found, coded)
         return known
 
@@ -128,12 +128,9 @@ class StudyTrials:
     def with_the_model(self, table: TrialTable) -> Trials:
         return with_answers(self.runs, table, learned_probabilities(self.runs, table))
 
-
-def _coded(block: TrialTable) -> CodedBlock | None:
-    table = block.where(codable(block))
-    return CodedBlock(table) if table else None
-
-
-def codable(table: TrialTable) -> Chosen:
-    """The trials that count, and that the model has played."""
-    return table.counts & (table[predictions.guesses_by(MODEL.name)] > 0)
+    def _coded(self, block: TrialTable) -> CodedBlock | None:
+        """Its trials that count, once the model has played it."""
+        if not (table := block.counted()):
+            return None
+        columns = self.runs[table["participant"][0]].columns.get(table["block"][0], ())
+        return CodedBlock(table) if predictions.PROBABILITIES in columns else None
