@@ -19,6 +19,7 @@ from scipy.interpolate import CubicSpline
 
 from pixelguess.games import Board
 from pixelguess.science.bounds.joint import POWERS, costs_by_power
+from pixelguess.science.entropy import Counts, Floats
 from pixelguess.science.predictors import MODEL
 from pixelguess.science.predictors.scoring import play
 from pixelguess.studies.edition import LoadedStudy, StudyCell
@@ -39,6 +40,12 @@ class Fresh:
     """
 
     content: bytes
+
+    @classmethod
+    def of(cls, probabilities: Floats, truth: Counts) -> "Fresh":
+        by_power, trials = costs_by_power(probabilities, truth), len(truth)
+        found = [trials, *by_power.mean(axis=1), *by_power.var(axis=1, ddof=1) / trials]
+        return cls(np.array(found, "<f8").tobytes())
 
     @cached_property
     def trials(self) -> float:
@@ -107,7 +114,4 @@ def _played(signature: str, board: Board, blocks: int) -> bytes:
         mask = board.mask(seed + block.to_bytes(2))
         probabilities = play(board.levels, mask, [MODEL.name])[MODEL.name].probabilities
         costs.append((probabilities, board.levels.take(mask.targets)))
-    by_power = costs_by_power(*map(np.concatenate, zip(*costs, strict=True)))
-    trials = by_power.shape[1]
-    found = [trials, *by_power.mean(axis=1), *by_power.var(axis=1, ddof=1) / trials]
-    return np.array(found, "<f8").tobytes()
+    return Fresh.of(*map(np.concatenate, zip(*costs, strict=True))).content
