@@ -7,11 +7,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelguess.progress import counting
+from pixelguess.science.bounds.joint import floored
 from pixelguess.science.bounds.shannon import Bounds, bounds
 from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import histogram
 from pixelguess.science.predictors import PREDICTORS, named
-from pixelguess.science.predictors.view import Played, Predictor, View, view_of
+from pixelguess.science.predictors.models import Model, Shown, answers
+from pixelguess.science.predictors.view import Played, Predictor, View, by_probability, view_of
 from pixelguess.science.stimuli.masks import Fill, Levels, Mask, Offsets
 
 PATCH_BYTES = 2**23
@@ -43,23 +46,33 @@ def play(levels: Levels, mask: Mask, names: Collection[str] = PREDICTORS) -> dic
 
 def score(
     levels: Source,
-    predictor: str,
+    predictor: str | Model,
     bits: int = 4,
     deleted: float = 0,
     fill: Fill = "noise",
     seed: int = 0,
     hole: int = 0,
+    trials: int | None = None,
 ) -> Score:
     """A predictor's bounds on the erasure entropy, over every pixel that has all eight neighbours.
 
     A random fraction `deleted` of the picture is first replaced, by uniform `"noise"` or by
     `"black"`. With one `seed`, the pixels deleted at a smaller fraction stay deleted at a larger.
     A `hole` hides everything within that many pixels of each target in turn.
+
+    `predictor` is a name, or a model of your own. A slow model can play only so many `trials`.
     """
-    player, picture = named(predictor), checked_levels(levels, bits)
+    picture = checked_levels(levels, bits)
     if not (hole == int(hole) and 0 <= hole < min(picture.shape) / 2):
         raise ValueError(f"hole must be a whole number under half the picture's side, not {hole}")
     shown, visible = _delete(picture, bits, deleted, fill, seed)
+    if not isinstance(predictor, str):
+        places = _some_pixels(picture, trials, seed)
+        each = (_hiding(shown, visible, y, x, int(bits), int(hole)) for y, x in places)
+        return _model_score(predictor, each, len(places), picture, bits)
+    if trials is not None:
+        raise ValueError("trials is for a model of your own; a named predictor plays every pixel")
+    player = named(predictor)
     truth = picture[1:-1, 1:-1].astype(np.int16)
     counts, cost = np.zeros(level_count(bits), np.int64), 0.0
     for rows, view in _views(shown, visible, player, int(bits), seed, int(hole)):
@@ -80,6 +93,39 @@ def _views(
         band = slice(top + 1, min(top + 1 + height, len(shown) - 1)), slice(1, -1)
         view = view_of(shown, bits, points, band, visible, hole, f"{seed} {top}".encode())
         yield slice(top, top + height), view
+
+
+def _some_pixels(picture: Levels, count: int | None, seed: int) -> list[list[int]]:
+    """The y and x of all that have eight neighbours, or of `count` of them."""
+    places = np.argwhere(np.ones_like(picture[1:-1, 1:-1])) + 1
+    if count is not None:
+        if count != int(count) or count < 1:
+            raise ValueError(f"trials must be a whole number of at least 1, not {count}")
+        places = np.random.default_rng([seed, 1]).permutation(places)[: int(count)]
+    return list(places.tolist())
+
+
+def _hiding(
+    shown: Levels, visible: NDArray[np.bool_], y: int, x: int, bits: int, hole: int
+) -> Shown:
+    tile, seen = shown.copy(), visible.copy()
+    hidden = np.s_[max(y - hole, 0) : y + hole + 1, max(x - hole, 0) : x + hole + 1]
+    tile[hidden], seen[hidden] = 2**bits // 2, False
+    return Shown(tile, seen, y, x, bits)
+
+
+def _model_score(
+    model: Model, trials: Iterator[Shown], total: int, picture: Levels, bits: int
+) -> Score:
+    counts, cost = np.zeros(level_count(bits), np.int64), 0.0
+    with counting("Pixels", total) as advance:
+        for some, given in answers(model, trials):
+            truth = np.array([picture[trial.y, trial.x] for trial in some], np.int16)
+            played = by_probability(floored(given), truth)
+            counts += histogram(played.guess_numbers - 1, shape=counts.shape)
+            cost += 0 if played.costs is None else float(played.costs.sum())
+            advance(len(some))
+    return Score(**vars(bounds(counts, bits)), cross_entropy=cost / total)
 
 
 def _delete(

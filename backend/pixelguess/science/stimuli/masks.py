@@ -97,12 +97,17 @@ class Mask:
 
     def tile(self, levels: Levels, solved: int) -> Levels:
         """What the player is shown once `solved` trials are done."""
-        shown = np.where(self._restored_after >= solved, self._filling, levels)
-        if self.viewing.follows_target:
+        return self.shown(levels, solved)[0]
+
+    def shown(self, levels: Levels, solved: int) -> tuple[Levels, NDArray[np.bool_]]:
+        """The tile, and where it shows the truth."""
+        hidden = self._restored_after >= solved
+        shown = np.where(hidden, self._filling, levels)
+        if self.viewing.window or self.viewing.annulus:
             y, x = divmod(int(self.targets[solved]), self.size)
             rows, columns = np.ogrid[-y : self.size - y, -x : self.size - x]
-            self._cover(shown, np.maximum(abs(rows), abs(columns)))
-        return shown
+            hidden |= self._cover(shown, np.maximum(abs(rows), abs(columns)))
+        return shown, ~hidden
 
     def patches(self, levels: Levels, points: Offsets) -> tuple[Levels, NDArray[np.bool_]]:
         """Each trial's tile at some points round its target, and where that shows the truth.
