@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pixelguess.results.by_level import with_answers
-from pixelguess.results.coding import CodedBlock, Coding
+from pixelguess.results.coding import CodedBlock, Coding, FreshPlayer, no_fresh_trials
 from pixelguess.results.contrasts import contrast_of
 from pixelguess.results.joint_bounds import CellJoint, group_joint
 from pixelguess.results.result_schema import ContrastResult, JointBounds
@@ -29,10 +29,15 @@ class Added:
         return contrast_of(study, sums, contrast.model_copy(update={"measure": PEOPLE_ADD}))
 
 
-def added(trials: StudyTrials, table: TrialTable, probabilities: Floats) -> Added:
+def added(
+    trials: StudyTrials,
+    table: TrialTable,
+    probabilities: Floats,
+    fresh: FreshPlayer = no_fresh_trials,
+) -> Added:
     """`table` has some counted rows of `trials`, of one condition and bit depth, in their order.
 
-    The model plays no fresh trials, so `upper_joint` is the mean joint cost of these.
+    Without `fresh` trials, `upper_joint` is the mean joint cost of these.
     """
     keys, blocks = _keys(table), dict[StudyCell, list[CodedBlock]]()
 
@@ -41,7 +46,7 @@ def added(trials: StudyTrials, table: TrialTable, probabilities: Floats) -> Adde
 
     for block in table.blocks():
         blocks.setdefault(trials.study.cells[block["cell"][0]], []).append(CodedBlock(block))
-    cells = Coding().update(blocks, read)
+    cells = Coding().update(blocks, read, fresh)
     return Added(group_joint(trials.study, cells, list(blocks)), cells)
 
 

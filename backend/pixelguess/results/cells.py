@@ -3,7 +3,7 @@
 import threading
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -36,8 +36,8 @@ class Sample:
         self.sampling: Sampling = table.sampling()
         self.people = Histograms.of(table["guess_count"], self.sampling, bits)
 
-    def where(self, chosen: Any) -> "Sample":
-        return self if chosen.all() else Sample(self.table.where(chosen), self.bits)
+    def where(self, chosen: Any) -> Self:
+        return self if chosen.all() else type(self)(self.table.where(chosen), self.bits)
 
 
 def cell_result(cell: StudyCell, table: TrialTable) -> tuple[CellResult, sums.CellSums | None]:

@@ -24,6 +24,10 @@ Reader = Callable[[TrialTable], Trials]
 FreshPlayer = Callable[[StudyCell], Fresh | None]
 
 
+def no_fresh_trials(cell: StudyCell) -> None:
+    return None
+
+
 class CodedBlock:
     """A block's counted trials, at least one, with their `costs` by the `codes` last used."""
 
@@ -46,7 +50,7 @@ class Coding:
         self,
         blocks: Mapping[StudyCell, Sequence[CodedBlock]],
         read: Reader,
-        fresh: FreshPlayer = lambda cell: None,
+        fresh: FreshPlayer = no_fresh_trials,
     ) -> dict[int, CellJoint]:
         """Every cell has a block, and they are in the order of the participants' ids."""
         everything = list(chain(*blocks.values()))

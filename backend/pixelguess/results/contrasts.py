@@ -20,7 +20,7 @@ from pixelguess.studies.groups import Comparison, Group, comparison, value_of, v
 
 # A tag with more values names pictures rather than kinds of them. It can still be contrasted.
 MOST_VALUES, MOST_GROUPS = 24, 200
-_SPEAKS_FOR = {
+SPEAKS_FOR = {
     (True, True): "people and pictures in general",
     (True, False): "people in general, on these pictures only",
     (False, True): "these observers only, on pictures in general",
@@ -140,7 +140,7 @@ def _generality(people: bool, pictures: bool) -> dict[str, Any]:
     return {
         "people_in_general": people,
         "pictures_in_general": pictures,
-        "speaks_for": _SPEAKS_FOR[people, pictures],
+        "speaks_for": SPEAKS_FOR[people, pictures],
     }
 
 

@@ -8,7 +8,7 @@ import hashlib
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,7 @@ from pixelguess.science.bounds.joint import POWERS, costs_by_power
 from pixelguess.science.entropy import Counts, Floats
 from pixelguess.science.predictors import MODEL
 from pixelguess.science.predictors.scoring import play
+from pixelguess.science.stimuli.masks import Mask
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 # Raise it whenever what is stored changes.
@@ -107,11 +108,15 @@ def _pixels(board: Board) -> bytes:
     return board.levels.tobytes() + (b"" if board.region is None else board.region.tobytes())
 
 
+def fresh_masks(board: Board, blocks: int) -> Iterator[Mask]:
+    seed = hashlib.sha256(_pixels(board)).digest()
+    return (board.mask(seed + block.to_bytes(2)) for block in range(blocks))
+
+
 @cached(LRUCache(4096), lambda signature, *_: signature, threading.Lock())
 def _played(signature: str, board: Board, blocks: int) -> bytes:
-    seed, costs = hashlib.sha256(_pixels(board)).digest(), []
-    for block in range(blocks):
-        mask = board.mask(seed + block.to_bytes(2))
+    plays = []
+    for mask in fresh_masks(board, blocks):
         probabilities = play(board.levels, mask, [MODEL.name])[MODEL.name].probabilities
-        costs.append((probabilities, board.levels.take(mask.targets)))
-    return Fresh.of(*map(np.concatenate, zip(*costs, strict=True))).content
+        plays.append((probabilities, board.levels.take(mask.targets)))
+    return Fresh.of(*map(np.concatenate, zip(*plays, strict=True))).content
