@@ -15,6 +15,7 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Participant, Picture, Study
 from pixelguess.exports import columns, csv_text, tables
+from pixelguess.exports.models import model_files
 from pixelguess.pictures.library import origin_of
 from pixelguess.pictures.preparing import to_png
 from pixelguess.results.refutation import picture_bounds
@@ -72,6 +73,7 @@ def _files(session: Session, row: Study) -> Iterator[File]:
     summaries = tables.summaries(session, row)
     yield table("results", [tables.results(study, *summaries.values())])
     yield "results.json", [to_json(summaries)]
+    yield from model_files(session, row, summaries)
 
 
 def _picture_files(study: LoadedStudy) -> Iterator[File]:

@@ -18,6 +18,7 @@ from pixelguess.database.tables.jobs import (
     Rehearsal,
 )
 from pixelguess.database.tables.log import Event, Reason, StudyName
+from pixelguess.database.tables.models import ModelPlay, UploadedModel
 from pixelguess.database.tables.payments import Batch, Payment
 from pixelguess.database.tables.pictures import FilePart, Original, Picture
 from pixelguess.database.tables.runs import Block, Departure, ExitCount, Guess, Participant, Recruit
@@ -45,6 +46,7 @@ __all__ = [
     "LooseFile",
     "Measurement",
     "Member",
+    "ModelPlay",
     "Original",
     "Participant",
     "Payment",
@@ -57,4 +59,5 @@ __all__ = [
     "Study",
     "StudyName",
     "Tally",
+    "UploadedModel",
 ]

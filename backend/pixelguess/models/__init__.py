@@ -1,0 +1,1 @@
+"""Researchers' own models: their uploaded probabilities, and how they rank against people."""
