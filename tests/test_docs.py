@@ -16,6 +16,8 @@ from pixelguess.app import LARGEST_BODY, create_app
 from pixelguess.cli import app
 from pixelguess.exports import columns
 from pixelguess.games.condition import Condition
+from pixelguess.models.plays import MOST_PLAYS_IN_A_PART
+from pixelguess.models.uploads import MOST_MODELS
 from pixelguess.planning import rehearsal_routes
 from pixelguess.play import routes
 from pixelguess.settings import Settings
@@ -88,6 +90,7 @@ def test_the_table_of_limits_has_the_products_own():
             schema["title"]["maxLength"],
             schema["texts"]["additionalProperties"]["maxLength"],
         ],
+        "A study's models; plays in one upload": [MOST_MODELS, MOST_PLAYS_IN_A_PART],
         "A rehearsal on the server": [rehearsal_routes.MOST_REHEARSED_TRIALS],
         "Arrivals from one address": [Settings.model_fields["enrolments_per_minute"].default],
         "Sign-ins": [accounts.TRIES_A_MINUTE, pages.SIGN_INS_PER_ADDRESS],

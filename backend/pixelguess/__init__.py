@@ -7,7 +7,11 @@ if TYPE_CHECKING:
     from pixelguess.client import ApiError as ApiError
     from pixelguess.client import Client as Client
     from pixelguess.pictures.preparing import prepare as prepare
+    from pixelguess.replay.benchmark import benchmark as benchmark
+    from pixelguess.replay.trials import tiles as tiles
     from pixelguess.science.bounds.shannon import bounds as bounds
+    from pixelguess.science.predictors.estimates import from_estimate as from_estimate
+    from pixelguess.science.predictors.models import batched as batched
     from pixelguess.science.predictors.rate import entropy_rate_bound as entropy_rate_bound
     from pixelguess.science.predictors.scoring import score as score
     from pixelguess.science.scenes.statistics import scene_statistics as scene_statistics
@@ -20,13 +24,17 @@ if TYPE_CHECKING:
 _HOMES = {
     "ApiError": "client",
     "Client": "client",
+    "batched": "science.predictors.models",
+    "benchmark": "replay.benchmark",
     "bounds": "science.bounds.shannon",
     "entropy_rate_bound": "science.predictors.rate",
+    "from_estimate": "science.predictors.estimates",
     "prepare": "pictures.preparing",
     "scene_statistics": "science.scenes.statistics",
     "score": "science.predictors.scoring",
     "spatial_entropy": "science.spatial.ise",
     "spatial_mutual_information": "science.spatial.mutual",
+    "tiles": "replay.trials",
 }
 
 

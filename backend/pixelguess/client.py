@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from pixelguess.errors import Refusal
 
 if TYPE_CHECKING:
     from pixelguess.pictures.decoding.sources import Source
+    from pixelguess.science.predictors.models import Model
 
 Row = dict[str, Any]
 
@@ -120,11 +122,54 @@ class Client:
     def contrast(self, slug: str, by: str, a: str, b: str, wait: float = 10, **options: Any) -> Row:
         """The difference b − a, by a tag or by "condition". It waits as `results` does.
 
-        `options` are `measure` and `simulated`.
+        `options` are `measure`, `within` and `simulated`. With `model`, the name of one that has
+        been added, the measure is what people add to that model.
         """
         self._wait_for_worker(slug, wait)
-        query = {"by": by, "a": a, "b": b, **options}
-        return dict(self.request("GET", f"/studies/{slug}/contrast", params=query))
+        path, query = f"/studies/{slug}", {"by": by, "a": a, "b": b, **options}
+        if (name := query.pop("model", None)) is not None:
+            path, query = self._model_path(slug, name), {"measure": "people_add"} | query
+        return dict(self.request("GET", f"{path}/contrast", params=query))
+
+    def add_model(self, slug: str, name: str, model: "Model", replace: bool = False) -> int:
+        """Run a model here on the study's counted trials, and upload only its probabilities.
+
+        Run again, it plays only the newer trials, and three old ones. If it answers those otherwise
+        than before, or with `replace`, it takes the old model's place and plays them all. Gives the
+        number of trials that it uploaded.
+        """
+        from pixelguess.replay.adding import add
+
+        def request(method: str, path: str, **options: Any) -> Any:
+            return self.request(method, f"/studies/{slug}/models{path}", **options)
+
+        with tempfile.TemporaryDirectory() as folder:
+            self.download(slug, "archive.zip", archive := Path(folder, "archive.zip"))
+            return add(request, archive, name, model, replace)
+
+    def delete_model(self, slug: str, name: str) -> None:
+        self.request("DELETE", self._model_path(slug, name))
+
+    def model_cells(
+        self, slug: str, name: str, simulated: bool = False, wait: float = 10
+    ) -> list[Row]:
+        """What people add to this model, with a row for each cell. It waits as `results` does."""
+        self._wait_for_worker(slug, wait)
+        path = f"{self._model_path(slug, name)}/cells"
+        return list(self.request("GET", path, params={"simulated": simulated})["cells"])
+
+    def ranking(self, slug: str, simulated: bool = False, wait: float = 10) -> list[Row]:
+        """A row for people, each predictor and each model in each condition, best first.
+
+        It waits as `results` does.
+        """
+        self._wait_for_worker(slug, wait)
+        found = self.request("GET", f"/studies/{slug}/ranking", params={"simulated": simulated})
+        return [
+            {"condition": each["condition"], "bits": each["bits"]} | row
+            for each in found["conditions"]
+            for row in each["rows"]
+        ]
 
     def participants(self, slug: str) -> list[Row]:
         return self._table(slug, "participants")
@@ -149,6 +194,12 @@ class Client:
                 return False
             time.sleep(0.2)
         return True
+
+    def _model_path(self, slug: str, name: str) -> str:
+        for model in self._listed(path := f"/studies/{slug}/models"):
+            if model["name"] == name.strip():
+                return f"{path}/{model['id']}"
+        raise ApiError(404, f"The study has no model called “{name}”.")
 
     def _listed(self, path: str, **query: Any) -> list[Row]:
         rows: list[Row] = []

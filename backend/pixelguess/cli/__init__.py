@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from pixelguess.cli import accounts, analyze, compare, prepare, recompute, remote, service, stats
+from pixelguess.cli import (
+    accounts,
+    analyze,
+    compare,
+    models,
+    prepare,
+    recompute,
+    remote,
+    service,
+    stats,
+)
 from pixelguess.errors import Refusal
 
 app = typer.Typer(
@@ -24,6 +34,8 @@ for command in (
     remote.simulate,
     remote.export,
     recompute.recompute,
+    models.benchmark,
+    models.add_model,
     service.migrate,
     service.backup,
     service.restore,

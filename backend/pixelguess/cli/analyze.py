@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from pixelguess.cli.batch import each_file
+from pixelguess.cli.models import load_model
 from pixelguess.cli.options import (
     Files,
     Json,
@@ -23,6 +24,7 @@ from pixelguess.cli.options import (
 )
 
 if TYPE_CHECKING:
+    from pixelguess.science.predictors.models import Model
     from pixelguess.science.stimuli.masks import Levels
 
 Number = TypeVar("Number", int, float)
@@ -45,7 +47,7 @@ def analyze(
         typer.Option(
             metavar="LIST",
             help="Predictors' names, such as median,linear; or all; or paper, for the paper's "
-            "three, which are far quicker.",
+            "three, which are far quicker. A model of your own is named as module:function.",
         ),
     ] = "all",
     crop: Square = None,
@@ -61,7 +63,7 @@ def analyze(
 
     depths = _sweep(bits, int, 1, 8, "--bits")
     fractions = _sweep(deleted, float, 0, 1, "--deleted")
-    names, square = _chosen(predictors), parse_crop(crop)
+    chosen, square = _chosen(predictors), parse_crop(crop)
 
     def work(path: Path) -> list[Row]:
         # Bins halve exactly, so the deepest picture holds all the shallower ones.
@@ -69,12 +71,16 @@ def analyze(
         rows: list[Row] = []
         for depth in depths:
             levels = (deepest >> (max(depths) - depth)).astype(deepest.dtype)
-            rows += [{"file": str(path)} | row for row in _measure(levels, depth, fractions, names)]
+            rows += [
+                {"file": str(path)} | row for row in _measure(levels, depth, fractions, chosen)
+            ]
         return rows
 
     paths = pictures_in(files)
     kept = RunningMeans()
-    (_print_json if as_json else _print_table)(kept.rows(each_file(paths, work)), kept)
+    # A researcher's model may not be safe to call from two threads.
+    outcomes = each_file(paths, work, alone=any(map(callable, chosen.values())))
+    (_print_json if as_json else _print_table)(kept.rows(outcomes), kept)
     if kept.refused:
         raise typer.Exit(1)
 
@@ -117,16 +123,17 @@ def _figures(row: Row, group: str = "entropy", rate: str = RATE) -> dict[str, fl
     return dict(row[group]) | ({RATE: row[rate]} if rate in row else {})
 
 
-def _chosen(text: str) -> list[str]:
+def _chosen(text: str) -> "dict[str, str | Model]":
     from pixelguess.science.predictors import PREDICTORS
 
     papers = [name for name, predictor in PREDICTORS.items() if predictor.from_paper]
     sets = {"all": list(PREDICTORS), "paper": papers}
     names = [name for word in text.split(",") for name in sets.get(word, [word])]
-    if set(names) - PREDICTORS.keys():
-        message = f"give some of {', '.join([*PREDICTORS, *sets])}, with commas between them"
+    if any(name not in PREDICTORS and ":" not in name for name in names):
+        known = ", ".join([*PREDICTORS, *sets, "module:function"])
+        message = f"give some of {known}, with commas between them"
         raise typer.BadParameter(message, param_hint="--predictors")
-    return list(dict.fromkeys(names))
+    return {name: name if name in PREDICTORS else load_model(name) for name in names}
 
 
 def _sweep(
@@ -145,19 +152,20 @@ def _sweep(
 
 
 def _measure(
-    levels: "Levels", bits: int, fractions: list[float], names: list[str]
+    levels: "Levels", bits: int, fractions: list[float], chosen: "dict[str, str | Model]"
 ) -> Iterator[Row]:
     from pixelguess.science.entropy import first_order_entropy, serial_entropy
     from pixelguess.science.predictors import PREDICTORS
     from pixelguess.science.predictors.scoring import score
 
     intact = {"first_order": first_order_entropy(levels), "serial": serial_entropy(levels)}
-    lengths = [code(levels, bits) for name in names if (code := PREDICTORS[name].code_length)]
+    built_in = [PREDICTORS[name] for name in chosen if name in PREDICTORS]
+    lengths = [each.code_length(levels, bits) for each in built_in if each.code_length]
     rate = {RATE: min(lengths)} if lengths else {}
     for fraction in fractions:
         entropy = dict(intact)
-        for name in names:
-            found = score(levels, name, bits, fraction)
+        for name, predictor in chosen.items():
+            found = score(levels, predictor, bits, fraction)
             entropy[name] = found.upper.estimate
             if found.cross_entropy is not None:
                 entropy[f"{name}_cross_entropy"] = found.cross_entropy

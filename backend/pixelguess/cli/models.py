@@ -1,0 +1,84 @@
+"""Commands that run a researcher's own model, which is named as `module:function`."""
+
+import json
+import pkgutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pixelguess.cli.accounts import LOCAL_SITE
+from pixelguess.cli.options import Json
+from pixelguess.cli.remote import Slug, Token, Url, connected
+
+if TYPE_CHECKING:
+    from pixelguess.science.predictors.models import Model
+
+ModelName = Annotated[
+    str, typer.Argument(help="As module:function, or file.py:function.", show_default=False)
+]
+_COLUMNS = (
+    "people",
+    "upper",
+    "difference",
+    "cross_entropy",
+    "model_alone",
+    "people_add",
+    "upper_joint",
+)
+
+
+def load_model(name: str) -> "Model":
+    """A module may be a file in the present folder, as it may for `python -m`."""
+    where, _, function = name.rpartition(":")
+    if not (where and function):
+        raise ValueError(f"name the model as module:function, such as mine:model, not {name!r}")
+    file = Path(where)
+    folder, module = (file.parent, file.stem) if file.suffix == ".py" else (Path(), where)
+    sys.path.insert(0, str(folder.resolve()))
+    try:
+        model: Model = pkgutil.resolve_name(f"{module}:{function}")
+    except Exception as error:
+        raise ValueError(f"{name} cannot be loaded: {type(error).__name__}: {error}") from error
+    return model
+
+
+def benchmark(
+    archive: Annotated[Path, typer.Argument(help="A study's archive.zip.")],
+    model: ModelName,
+    simulated: Annotated[bool, typer.Option("--simulated", help="Instead of people.")] = False,
+    fresh: Annotated[int, typer.Option(help="New trials in each cell, to narrow upper_joint.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Set a model of your own against a study's players, with no server."""
+    from pixelguess.replay.benchmark import benchmark
+
+    rows = benchmark(archive, load_model(model), simulated, fresh)
+    typer.echo(json.dumps(rows) if as_json else "\n\n".join(map(_as_text, rows)))
+
+
+def _as_text(row: dict[str, Any]) -> str:
+    lines = (
+        "  {:14}{estimate:7.3f} [{low:.3f}, {high:.3f}]".format(name, **row[name])
+        for name in _COLUMNS
+        if row[name]
+    )
+    return "\n".join(
+        [f"{row['condition']}: {row['trials']:,} trials at {row['bits']} bits", *lines]
+    )
+
+
+def add_model(
+    study: Slug,
+    name: Annotated[str, typer.Argument(help="What the ranking is to call it.")],
+    model: ModelName,
+    replace: Annotated[bool, typer.Option("--replace", help="Play every trial again.")] = False,
+    url: Url = LOCAL_SITE,
+    token: Token = None,
+) -> None:
+    """Run a model of your own here, and upload its probabilities to a study's ranking."""
+    loaded = load_model(model)
+    with connected(url, token) as client:
+        added = client.add_model(study, name, loaded, replace)
+    print(f"It played {added:,} trials. The ranking: {url.rstrip('/')}/studies/{study}/models")

@@ -1,0 +1,56 @@
+"""A model against a study's players, with no server."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from pixelguess.exports.reading import Archive, opened
+from pixelguess.models.ranking import Uploaded, contests
+from pixelguess.replay.fresh import MOST_FRESH, play_fresh
+from pixelguess.replay.playing import plays
+from pixelguess.replay.trials import Trial, counted_blocks, counted_trials
+from pixelguess.results.study_trials import KINDS, StudyTrials
+from pixelguess.science.predictors.models import Model
+
+_WHO = "person", "simulated participant"
+_NAMING = {"name", "kind", "model", "unplayed_trials"}
+
+
+def benchmark(
+    archive: Archive, model: Model, simulated: bool = False, fresh: int = 0
+) -> list[dict[str, Any]]:
+    """A row for each condition and bit depth in which a trial counts, from a study's `archive.zip`.
+
+    Besides `condition`, `bits` and `trials` it has these intervals, as `estimate`, `low`, `high`:
+
+    - `upper` and `people`: the bounds from the model's guess numbers, and from people's
+    - `difference`: `people` minus `upper`, paired. Above 0, the model guesses better
+    - `cross_entropy`: of the model's probabilities, as it gave them
+    - `model_alone`: the same, once they are tempered and calibrated
+    - `people_add`: the bits that people's answers take off that
+    - `upper_joint`: the bound from the model and people together
+
+    The model also plays about `fresh` new trials in each cell, to narrow the bounds that it is in.
+    """
+    if not (isinstance(fresh, int) and 0 <= fresh <= MOST_FRESH):
+        raise ValueError(f"fresh must be a whole number from 0 to {MOST_FRESH:,}, not {fresh!r}")
+    kind = KINDS[simulated]
+
+    def trials() -> Iterator[Trial]:
+        for block in counted_blocks(reader, [kind]):
+            counted.runs[block.participant] = block.played
+            yield from block.trials()
+
+    with opened(archive) as reader:
+        counted = StudyTrials(reader.study)
+        made = Uploaded(0, "model", list(plays(model, trials(), counted_trials(reader, [kind]))))
+        if not counted.runs:
+            other = not simulated and counted_trials(reader, ["simulated"])
+            hint = ". It has simulated ones, which count only if you ask for them" * bool(other)
+            raise ValueError(f"{archive} has no counted trial of a {_WHO[simulated]}{hint}")
+    return [
+        {"condition": contest.cell.condition.name, "bits": contest.sample.bits}
+        | contest.uploaded(made, partial(play_fresh, model, fresh)).model_dump(exclude=_NAMING)
+        | {"people": contest.people().model_dump()["upper"]}
+        for contest in contests(counted, kind)
+    ]

@@ -1,0 +1,232 @@
+"""Adding a model to a study, and the ranked table."""
+
+import base64
+import hashlib
+import zipfile
+from html import escape
+
+import numpy as np
+import pytest
+from sqlmodel import func, select
+
+import pixelguess as pg
+from pixelguess.database.engine import transaction
+from pixelguess.database.tables import ModelPlay, UploadedModel
+from pixelguess.exports.recompute import recompute
+from pixelguess.models import uploads
+from pixelguess.replay import adding
+from pixelguess.results import fresh
+from pixelguess.science.predictors import MODEL
+from pixelguess.science.predictors.view import view_of
+from tests.models.played import archive_of, client_of, even, left, play
+from tests.support.lab import checked
+
+NAME = '<b>=left/"größer"'
+
+
+def ranked(lab, slug):
+    lab.work()
+    return {row["name"]: row for row in client_of(lab).ranking(slug)}
+
+
+def stored(lab, table, **where):
+    with transaction(lab.engine) as session:
+        return session.scalar(select(func.count()).select_from(table).filter_by(**where))
+
+
+def test_a_models_life(lab, monkeypatch, tmp_path):
+    monkeypatch.setattr(adding, "BYTES_IN_A_PART", 600)
+    monkeypatch.setattr(uploads, "BYTES_IN_A_STEP", 3000)
+    slug, client, calls = lab.study(blocks_per_participant=2), client_of(lab), []
+
+    def counting(*trial):
+        calls.append(trial)
+        return left(*trial)
+
+    gone, stopped = play(lab, slug), play(lab, slug, trials=6)
+    first = client.add_model(slug, NAME, counting)
+    assert first == len(calls) == ranked(lab, slug)["people"]["trials"]
+    [before] = pg.benchmark(archive_of(lab, slug), left)
+
+    stopped.finish()
+    play(lab, slug)
+    row = ranked(lab, slug)[NAME]
+    assert (row["trials"], row["unplayed_trials"]) == (first, 30 - first)
+    assert row["cross_entropy"] == before["cross_entropy"]
+    page = lab.page(f"/studies/{slug}/models")
+    assert f"{30 - first} trials not played" in page
+    assert escape(NAME[:6]) in page
+    assert NAME[:3] not in page
+
+    assert client.add_model(slug, NAME, counting) == 30 - first
+    assert len(calls) == 30 + adding.TRIALS_PLAYED_AGAIN
+    assert client.add_model(slug, NAME, left) == 0
+    [whole], row = pg.benchmark(archive_of(lab, slug), left), ranked(lab, slug)[NAME]
+    assert {name: row.get(name) for name in whole} == whole | {"people": None}
+    assert "not played" not in lab.page(f"/studies/{slug}/models")
+
+    with pytest.raises(ValueError, match="ZeroDivisionError"):
+        client.add_model(slug, NAME, lambda *_: 1 / 0, replace=True)
+    assert ranked(lab, slug)[NAME] == row
+    assert client.add_model(slug, NAME, even) == client.add_model(slug, NAME, even, True) == 30
+    row = ranked(lab, slug)[NAME]
+    assert row["cross_entropy"]["estimate"] == pytest.approx(4)
+
+    checked(lab.request("DELETE", f"/studies/{slug}/participants/{gone.id}"))
+    assert stored(lab, ModelPlay, participant_id=gone.id) == 0
+    assert ranked(lab, slug)[NAME]["trials"] == 20
+    client.download(slug, "archive.zip", path := tmp_path / "archive.zip")
+    assert recompute(path).differences == {"person": [], "simulated": []}
+
+    client.delete_model(slug, NAME)
+    assert NAME not in ranked(lab, slug)
+    assert stored(lab, ModelPlay, model_id=row["model"]) == 0
+    with pytest.raises(pg.ApiError, match="no model called"):
+        client.delete_model(slug, NAME)
+
+    client.add_model(slug, NAME, left)
+    id = ranked(lab, slug)[NAME]["model"]
+    lab.post(f"/studies/{slug}/close")
+    checked(lab.request("DELETE", f"/studies/{slug}"))
+    assert stored(lab, ModelPlay, model_id=id) == stored(lab, UploadedModel, id=id) == 0
+
+
+def test_recompute_notices_other_probabilities(sqlite_lab, tmp_path):
+    slug = sqlite_lab.study()
+    play(sqlite_lab, slug)
+    for name, model in {"left": left, "even": even}.items():
+        client_of(sqlite_lab).add_model(slug, name, model)
+    with zipfile.ZipFile(archive_of(sqlite_lab, slug)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist() if name != "SHA256SUMS"}
+    one, other = (name for name in files if name.endswith(".jsonl"))
+    files[one] = files[other]
+    with zipfile.ZipFile(path := tmp_path / "altered.zip", "w") as altered:
+        for name, content in files.items():
+            altered.writestr(name, content)
+        sums = (f"{hashlib.sha256(it).hexdigest()}  {name}\n" for name, it in files.items())
+        altered.writestr("SHA256SUMS", "".join(sums))
+    found = recompute(path)
+    assert not found.agrees
+    assert {each.figure.split(".")[0] for each in found.differences["person"]} == {"left"}
+
+
+@pytest.mark.parametrize("pictures", [1, 6])
+def test_the_ranking_agrees_with_the_results(sqlite_lab, pictures):
+    lab = sqlite_lab
+    slug = lab.study(
+        pictures=[lab.upload(size=48) for _ in range(pictures)],
+        blocks_per_participant=pictures,
+        trials_per_block=10,
+    )
+    lab.post(f"/studies/{slug}/rehearsals", {"participants": 6})
+    client_of(lab).add_model(slug, "even", even)
+    results = lab.results(slug, simulated=True)
+    assert lab.get(f"/studies/{slug}/ranking")["conditions"] == []
+    [ranking] = lab.get(f"/studies/{slug}/ranking", simulated=True)["conditions"]
+    rows, [condition] = {row["name"]: row for row in ranking["rows"]}, results["conditions"]
+    bounds = [row["upper"]["estimate"] for row in ranking["rows"]]
+    assert (bounds, list(rows)[-1]) == (sorted(bounds), "even")
+    assert ranking["speaks_for"] == results["groups"][0]["speaks_for"]
+    assert rows["people"]["upper"]["estimate"] == pytest.approx(condition["upper"]["mean"])
+    for name, mean in condition["predictors"].items():
+        assert rows[name]["upper"]["estimate"] == pytest.approx(mean["mean"])
+        gap = condition["upper"]["mean"] - mean["mean"]
+        assert rows[name]["difference"]["estimate"] == pytest.approx(gap)
+        if pictures == 1:
+            assert rows[name]["difference"] == results["cells"][0]["predictors"][name]["difference"]
+
+
+def learned(tile, visible, y, x, bits):
+    view = view_of(tile, bits, MODEL.looks(len(tile), 0), np.s_[y : y + 1, x : x + 1], visible)
+    return MODEL.play(view, np.zeros(1, np.int16)).probabilities[0]
+
+
+def test_the_learned_predictor_as_an_uploaded_model_gives_the_studys_own_figures(
+    sqlite_lab, monkeypatch
+):
+    monkeypatch.setattr(fresh, "MOST_IN_A_CELL", 60)
+    lab, client = sqlite_lab, client_of(sqlite_lab)
+    conditions = [{"name": "guess", "deleted": 0.1}, {"name": "bet", "game": "betting"}]
+    slug = lab.study(pictures=[lab.upload(size=48)], conditions=conditions, trials_per_block=20)
+    for trials in (20, 20, 15, 15):
+        play(lab, slug, trials)
+    client.add_model(slug, "mine", learned)
+    cells, archive = lab.results(slug)["cells"], archive_of(lab, slug)
+    plain, narrowed = pg.benchmark(archive, learned), pg.benchmark(archive, learned, fresh=60)
+    rows = {(row["condition"], row["name"]): row for row in client.ranking(slug)}
+    own_cells = client.model_cells(slug, "mine")
+    for cell, own, row, narrow in zip(cells, own_cells, plain, narrowed, strict=True):
+        mine, built_in = (rows[cell["condition"], name] for name in ("mine", "learned"))
+        for figure in ("people_add", "model_alone", "upper_joint"):
+            assert narrow[figure] == pytest.approx(cell[figure], abs=1e-3)
+            assert built_in[figure] == cell[figure]
+            assert own[figure] == row[figure] == mine[figure]
+        assert mine["cross_entropy"] == pytest.approx(built_in["cross_entropy"], abs=1e-3)
+        assert row["upper_joint"] != narrow["upper_joint"]
+
+    asked = slug, "condition", "guess", "bet"
+    with pytest.raises(pg.ApiError, match="has to be “people_add”"):
+        client.contrast(*asked, model="mine", measure="upper")
+    with pytest.raises(ValueError, match="fresh must be"):
+        pg.benchmark(archive, learned, fresh=-1)
+
+
+def test_people_add_to_a_model_that_knows_nothing_and_that_can_be_contrasted(sqlite_lab):
+    lab, client = sqlite_lab, client_of(sqlite_lab)
+    conditions = [{"name": "few", "deleted": 0.02}, {"name": "most", "deleted": 0.8}]
+    slug = lab.study(pictures=[lab.upload(size=48)], conditions=conditions, trials_per_block=40)
+    for _ in range(2):
+        play(lab, slug)
+    client.add_model(slug, "even", even)
+    lab.work()
+    few, most = client.model_cells(slug, "even")
+    assert few["people_add"]["low"] > 0.5
+    found = client.contrast(slug, "condition", "few", "most", model="even")
+    assert (found["a"], found["b"]) == (few["people_add"], most["people_add"])
+    assert (found["difference"]["estimate"] < -0.5, found["planned"]) == (True, False)
+
+
+def test_bad_uploads_are_refused_and_store_nothing(lab, monkeypatch):
+    slug = lab.study(blocks_per_participant=2, catch_trials=1)
+    guest, outsider = play(lab, slug), play(lab, other := lab.study())
+    path, id = f"/studies/{slug}/models", lab.post(f"/studies/{slug}/models", {"name": "a"})["id"]
+
+    def sent(rows=((1,) * 16,), **fields):
+        content = base64.b64encode(np.array(rows, "<f4").tobytes()).decode()
+        return {"participant": guest.id, "trial": 2, "bits": 4, "probabilities": content} | fields
+
+    for bad, words in [
+        (sent(trial=1), "not scored trials of one block"),
+        (sent(np.ones((2, 16)), trial=6), "not scored trials of one block"),
+        (sent(trial=12), "no trial 12"),
+        (sent(bits=3), "has 4 bits"),
+        (sent([[1] * 15]), "16 probabilities"),
+        (sent([[1] * 16, [np.nan] * 16]), f"NaN or infinity for trial 3 of participant {guest.id}"),
+        (sent([[-1] * 16]), "negative"),
+        (sent([[0] * 16]), "zero to every level"),
+        (sent(probabilities="?"), "probabilities"),
+    ]:
+        reply = lab.request("POST", f"{path}/{id}/plays", json={"plays": [sent(trial=4), bad]})
+        assert (reply.status_code, words in reply.text) == (422, True), reply.text
+    assert stored(lab, ModelPlay, model_id=id) == 0
+
+    plays = {"plays": [sent([[3e38] * 16]), sent(participant=outsider.id)]}
+    for _ in range(2):
+        assert lab.post(f"{path}/{id}/plays", plays) == {"unknown_participants": [outsider.id]}
+    row = ranked(lab, slug)["a"]
+    assert (row["trials"], row["cross_entropy"]["estimate"]) == (1, pytest.approx(4))
+    overlapping = [sent(np.eye(16)[:3] + 1), sent(np.ones((4, 16)), trial=3)]
+    lab.post(f"{path}/{id}/plays", {"plays": overlapping})
+    with transaction(lab.engine) as session:
+        kept = [(list(it.trials), it.rows[0, 1]) for it in uploads.plays_of(session, id)]
+    assert kept == [([2], np.float32(3e38)), ([3, 4], 2), ([5, 6], 1)]
+    elsewhere = f"/studies/{other}/models/{id}"
+    assert lab.request("POST", f"{elsewhere}/plays", json=plays).status_code == 404
+    assert lab.request("DELETE", elsewhere).status_code == 404
+
+    monkeypatch.setattr(uploads, "MOST_MODELS", 2)
+    names = ["a", "Median", "people", " ", "b", "c"]
+    replies = [lab.request("POST", path, json={"name": name}) for name in names]
+    assert [reply.status_code for reply in replies] == [409, 422, 422, 422, 201, 409]
+    assert ranked(lab, slug)["b"]["upper"] is None
+    assert "10 trials not played" in lab.page(f"/studies/{slug}/models")
