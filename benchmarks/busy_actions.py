@@ -7,8 +7,10 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import uvloop
 
+import pixelguess as pg
 from benchmarks.harness import default_study
 from pixelguess.pictures import decoders
 from tests.support import eventually
@@ -63,6 +65,21 @@ def other_csvs(lab):
 @action
 def archive(lab):
     return _downloading(lab, lab.large, "archive.zip")
+
+
+@action
+def add_model(lab):
+    """A model's probabilities for the trials of the million guesses, its ranking, its deletion."""
+    client, slug = pg.Client(lab.url, lab.token), lab.large
+    model = pg.batched(lambda tiles, _, y, x, bits: np.ones((len(tiles), 2**bits)), 256)
+
+    def act():
+        with client:
+            client.add_model(slug, "even", model)
+            client.ranking(slug, wait=600)
+            client.delete_model(slug, "even")
+
+    return act
 
 
 @action
