@@ -94,6 +94,14 @@ class Board(Part):
         # An earlier block would show what a hole hides, or draw its targets from other pixels.
         self.nests &= self.region is None and not condition.hole
 
+    @classmethod
+    def settle(cls, condition: Condition) -> None:
+        super().settle(condition)
+        if condition.hole and condition.annulus:
+            raise ValueError("a hole already hides the eight neighbours, so turn the annulus off")
+        if condition.hole and condition.window and condition.window <= condition.hole:
+            raise ValueError("the window must be larger than the hole, or nothing would be shown")
+
     def _check_region(self) -> None:
         if self.region is None:
             raise ValueError("it has no region. Paint or upload one, or draw targets from all")

@@ -76,16 +76,6 @@ class Condition(BaseModel, extra="forbid"):
                 raise ValueError(f"{listed(chosen)} cannot be played in one condition")
         return self
 
-    @model_validator(mode="after")
-    def _check_hole(self) -> Self:
-        if self.basis != "pixel" and (self.hole or self.targets == "region"):
-            raise ValueError("holes and regions are for the pixel basis only")
-        if self.hole and self.annulus:
-            raise ValueError("a hole already hides the eight neighbours, so turn the annulus off")
-        if self.hole and self.window and self.window <= self.hole:
-            raise ValueError("the window must be larger than the hole, or nothing would be shown")
-        return self
-
 
 def choices() -> list[list[dict[str, Any]]]:
     """For the editor: what chooses each move and each board, and the fields that it leaves out."""
