@@ -59,6 +59,15 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
     assert [p.name for p in PAGES[1:] if f"docs/{p.name}" not in PAGES[0].read_text()] == []
 
 
+def test_links_to_a_section_find_its_heading():
+    for path in PAGES:
+        for name, section in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", path.read_text()):
+            text = (path.parent / (name or path.name)).read_text().lower()
+            headings = re.findall(r"^#+ (.+)", text, re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+            assert section in anchors, (path.name, name, section)
+
+
 def test_documented_routes_exist():
     served = {
         (method.upper(), re.sub(r"\{\w+\}|svg$", "*", path.removeprefix("/api/v1")))
