@@ -5,7 +5,7 @@ import pytest
 
 import pixelguess as pg
 from pixelguess.results import refresh, study_trials
-from tests.support.lab import API, checked, photograph
+from tests.support.lab import API, checked, photograph, png
 
 KINDS = {"by": "kind", "a": "face", "b": "house"}
 
@@ -146,3 +146,24 @@ def test_a_plan_is_for_the_contrast_and_says_when_only_more_scenes_would_do(lab)
     assert simulated["margin"] <= 0.5
     protocol |= {"pictures": pictures[:4], "blocks_per_participant": 4}
     assert "these pictures only" in plan(0.1)["contrast"]["advice"]
+
+
+def test_of_two_contrasts_out_of_reach_the_advice_is_for_the_one_that_needs_more_scenes(lab):
+    def ramp(seed):
+        return png(np.indices((128, 128)).sum(axis=0) // (seed + 1))
+
+    pictures = [lab.upload(photograph(seed) if seed % 3 else ramp(seed)) for seed in range(8)]
+    for picture, kind in zip(pictures, ["face", "house"] * 4, strict=True):
+        tag(lab, picture, kind=kind)
+    protocol = {"slug": "plan", "title": "Plan", "pictures": pictures, "versions": ["inverted"]}
+    protocol |= {"blocks_per_participant": 8, "trials_per_block": 5}
+
+    def plan(*contrasts):
+        wanted = {"protocol": protocol | {"contrasts": contrasts}, "margin": 0.02}
+        return lab.post("/plans", wanted)["contrast"]
+
+    turned = {"by": "version", "a": "original", "b": "inverted"}
+    easy, hard = plan(turned), plan(KINDS)
+    assert easy["scenes_needed"] < hard["scenes_needed"]
+    assert easy["places"] > hard["places"]
+    assert plan(turned, KINDS) == plan(KINDS, turned) == hard

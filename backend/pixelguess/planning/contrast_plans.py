@@ -63,7 +63,10 @@ def plan_contrasts(
         _plan(_Outlook(Forecast(study, contrast, skill_spread), stated, result), margin)
         for contrast, result in zip_longest(study.protocol.contrasts, results)
     ]
-    return max(plans, key=lambda plan: (not plan.reachable, plan.places))
+    if out_of_reach := [plan for plan in plans if not plan.reachable]:
+        # Their places say little: the worse the scenes, the sooner more people stop helping.
+        return max(out_of_reach, key=lambda plan: (plan.scenes_needed or 0, plan.margin))
+    return max(plans, key=lambda plan: plan.places)
 
 
 class _Outlook:

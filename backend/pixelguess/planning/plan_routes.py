@@ -77,7 +77,7 @@ class Plan(BaseModel):
 
 @router.post("/plans")
 def plan_protocol(account: Researcher, session: Database, wanted: PlanRequest) -> Plan:
-    """What a protocol would take, judging by its pictures. Nothing is stored."""
+    """What a protocol would take, judging by its pictures. Only missing `versions` are stored."""
     study = lifecycle.checked(session, account, localised(session, account, wanted.protocol))
     return plan(study, wanted, basis(study, cells=[], runs=[]))
 
