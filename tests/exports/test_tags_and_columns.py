@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from pixelguess.cli import app
 from pixelguess.exports import csv_arrays
 from pixelguess.exports.recompute import recompute
 from tests.support.lab import checked, png
@@ -68,6 +70,9 @@ def test_contrasts_are_recomputed_and_one_that_was_altered_is_found(lab, study, 
     assert vars(found.summaries["person"].contrasts[0].difference) == pytest.approx(
         shown["difference"]
     )
+    question, answer, *_ = CliRunner().invoke(app, ["recompute", str(path)]).stdout.splitlines()
+    assert question == f"Planned contrast by trial: {AWKWARD} − {FORMULA}"
+    assert "{estimate:.3f} [{low:.3f}, {high:.3f}]".format(**shown["difference"]) in answer
     with zipfile.ZipFile(io.BytesIO(content)) as whole, zipfile.ZipFile(path, "w") as altered:
         results = json.loads(whole.read("results.json"))
         results["person"]["contrasts"][0]["difference"]["low"] += 0.01

@@ -1,11 +1,13 @@
 """`pixelguess recompute`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from pixelguess.cli.options import Json
+from pixelguess.wording import counted
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _QUOTED = {
     *("participants", "trials", "upper", "upper_assisted", "cross_entropy", "panel.upper", "lower"),
     *("upper_plugin", "redundancy_lower", "redundancy_upper", "entropy_rate.upper"),
+    *("a", "b", "difference"),
 }
 
 
@@ -41,11 +44,20 @@ def recompute(
         print(to_json(dict(summary, differences=[d._asdict() for d in differences])).decode())
     else:
         console = Console(markup=False, emoji=False, highlight=False)
-        console.print(_bounds(summary), *_moved(differences), sep="\n")
+        console.print(*_contrasts(summary), _bounds(summary), *_moved(differences), sep="\n")
     if not found.agrees:
         raise ValueError("the recomputed results differ from those in the archive")
     but = ", but for methods that have been mended since" * bool(differences)
     typer.echo(f"The checksums hold, and these match the archived results{but}.", err=True)
+
+
+def _contrasts(summary: "Summary") -> Iterator[str]:
+    for each in summary.contrasts:
+        within = f" within {each.within}" * bool(each.within)
+        yield f"Planned contrast by {each.by}{within}: {each.b_value} − {each.a_value}"
+        counts = f"{counted(each.participants, 'participant')}, {counted(each.scenes, 'scene')}"
+        answer = f"{each.measure} {_interval(each.difference)}; {counts}; for {each.speaks_for}"
+        yield f"  {each.unanswered or answer}\n"
 
 
 def _bounds(summary: "Summary") -> "Table":
