@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+from sqlalchemy import event
 from sqlmodel import Session
 
-from pixelguess.studies import lifecycle
+from pixelguess.database.tables import Picture
+from pixelguess.pictures.families import Families
+from pixelguess.studies import library_changes, lifecycle
 from pixelguess.studies.edition import load
 from pixelguess.studies.study_pictures import StudyPicture, scenes_of
 from tests.pictures.test_regions import box, put
-from tests.pictures.test_tags import tag, versions
+from tests.pictures.test_tags import tag, tags_of, versions
 from tests.support.lab import checked
 
 LEFT, RIGHT = (0, 0, 64), (64, 0, 64)
@@ -79,6 +82,81 @@ def test_no_change_in_the_library_makes_a_draft_nested_or_unplayable(lab):
     assert np.array_equal(next(iter(loaded(lab, slug).pictures)).region, region)
 
 
+def test_many_tags_are_stored_a_family_at_a_time_and_a_refusal_changes_none(lab, monkeypatch):
+    monkeypatch.setattr(library_changes, "PICTURES_IN_A_STEP", 1)
+    pictures = [lab.upload(size=32) for _ in range(4)]
+    inverted = versions(lab, pictures, "inverted")
+    lab.draft(pictures=pictures[2:], blocks_per_participant=2)
+    slug = lab.study(pictures=pictures[:2])
+    body = {"pictures": pictures, "name": "scene", "value": "a"}
+    assert lab.request("POST", "/tags", json=body).status_code == 409
+    assert not [id for id in pictures + inverted if "scene" in tags_of(lab, id)]
+
+    written = {}
+
+    def record(_, connection, picture):
+        written.setdefault(connection.get_transaction(), []).append(picture.id)
+
+    assert all("light" not in picture.tags for picture in loaded(lab, slug).pictures)
+    event.listen(Picture, "after_update", record)
+    try:
+        tag(lab, pictures, "light", "dim")
+    finally:
+        event.remove(Picture, "after_update", record)
+    assert list(map(tuple, written.values())) == list(zip(pictures, inverted, strict=True))
+    assert [picture.tags["light"] for picture in loaded(lab, slug).pictures] == ["dim", "dim"]
+
+
+def test_tags_that_another_tab_sets_meanwhile_stay(lab):
+    picture = lab.upload(size=32)
+    for name in ("old", "gone", "changed"):
+        tag(lab, [picture], name, "1")
+    with Session(lab.http.app.state.engine) as session:
+        stale = Families(session, Picture.id == picture)
+        for name, value in {"new": "2", "gone": None, "changed": "2"}.items():
+            tag(lab, [picture], name, value)
+        library_changes.retag(session, stale, {picture: {"old": None, "light": "dim"}})
+    assert tags_of(lab, picture) == {
+        "version": "original",
+        "new": "2",
+        "changed": "2",
+        "light": "dim",
+    }
+
+
+def test_a_script_that_compares_gets_no_nesting_that_it_did_not_ask_for(lab):
+    plain, joined = ([lab.upload(size=32), lab.upload(size=32)] for _ in range(2))
+    tag(lab, joined, "scene", "yard")
+    conditions = [{"name": name, "deleted": 0.5} for name in "ab"]
+    design = {"conditions": conditions, "blocks_per_participant": 4, "trials_per_block": 2}
+    for comparing in [
+        {"pictures": plain, "versions": ["inverted"]},
+        {"pictures": plain, "contrasts": [{"by": "condition", "a": "a", "b": "b"}]},
+        {"pictures": joined},
+    ]:
+        body = {"slug": "twice", "title": "T", **design, **comparing}
+        refusal = lab.request("POST", "/studies", json=body).json()["detail"]
+        assert "4 blocks need 4 different pictures" in refusal
+        assert "choose Nested" in refusal
+        lab.draft(**design, **comparing, nested=True)
+    assert loaded(lab, lab.draft(pictures=plain, **design)).blocks_per_picture == 2
+
+
+def test_a_refusal_names_the_other_pictures_that_lack_a_region(lab):
+    pictures = [lab.upload(size=32, name=f"face {number}") for number in range(9)]
+    checked(put(lab, pictures[1], box((32, 32), 4, 4, 9)))
+    for count, ending in {
+        2: "from all.",
+        3: "from all. Check face 2 too.",
+        9: "from all. Check face 2, face 3, face 4, face 5, face 6 and 2 others too.",
+    }.items():
+        body = {"slug": "eyes", "title": "T", "pictures": pictures[:count], "trials_per_block": 2}
+        reply = lab.request("POST", "/studies", json=body | {"conditions": IN_REGIONS})
+        refusal = reply.json()["detail"]
+        assert refusal.startswith("face 0 does not suit")
+        assert refusal.endswith(ending)
+
+
 def test_a_new_region_clears_only_the_rehearsals_that_were_kept_to_it(lab):
     picture = lab.upload(size=32)
     checked(put(lab, picture, box((32, 32), 4, 4, 9)))
@@ -120,6 +198,7 @@ def test_the_objects_template_makes_the_missing_versions_once(lab):
     body = {"slug": "objects", "title": "T", "pictures": pictures[:15]}
     refusal = own.request("POST", "/templates/objects/studies", json=body).json()["detail"]
     assert "16 blocks need 16 different pictures, and the study has 15" in refusal
+    assert "Nested" not in refusal  # which holes cannot be
 
     study = own.post("/templates/objects/studies", body | {"pictures": pictures})
     assert study["pictures"][:17] == [*pictures, known]

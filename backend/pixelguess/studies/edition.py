@@ -19,9 +19,11 @@ from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
 from pixelguess.studies.study_pictures import StudyPicture, as_in_study, scenes_of
 from pixelguess.studies.texts import Texts
+from pixelguess.wording import counted, listed
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
 SECONDS_PER_TRIAL, ONBOARDING_SECONDS = 5, 150
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +92,13 @@ class LoadedStudy:
         }
         return Texts(protocol.language, protocol.texts, facts)
 
+    @property
+    def can_nest(self) -> bool:
+        return all(cell.board.nests and cell.condition.panel == 1 for cell in self.cells.values())
+
     def check(self) -> None:
         """Refuse a design that some participant could not play through."""
-        nesting = all(
-            cell.board.nests and cell.condition.panel == 1 for cell in self.cells.values()
-        )
-        if self.blocks_per_picture > 1 and not nesting:
+        if self.blocks_per_picture > 1 and not self.can_nest:
             raise Invalid(
                 "With a panel, a hole, a region, uncovering or another basis, a picture can be met "
                 "only once. Turn nesting off, and have no more blocks than scenes."
@@ -130,11 +133,22 @@ def assemble(
     """Cells run through each picture's conditions in turn. Unstored ones are numbered from 0."""
     pairs = [(picture, condition) for picture in pictures for condition in protocol.conditions]
     ids = cell_ids or range(len(pairs))
-    cells = {
-        id: StudyCell.of(id, *pair, protocol.trials_per_block)
-        for id, pair in zip(ids, pairs, strict=True)
-    }
+    cells, unsuited = dict[int, StudyCell](), dict[StudyPicture, Invalid]()
+    for id, (picture, condition) in zip(ids, pairs, strict=True):
+        try:
+            cells[id] = StudyCell.of(id, picture, condition, protocol.trials_per_block)
+        except Invalid as error:
+            unsuited.setdefault(picture, error)
+    if unsuited:
+        first, *others = unsuited
+        raise Invalid(f"{unsuited[first]}{_also_unsuited([each.name for each in others])}")
     return LoadedStudy(study_id, protocol, cells)
+
+
+def _also_unsuited(names: list[str]) -> str:
+    """So that a researcher need not learn of them one by one."""
+    more = [counted(len(names) - MOST_NAMED, "other")] * (len(names) > MOST_NAMED)
+    return f" Check {listed(names[:MOST_NAMED] + more)} too." if names else ""
 
 
 def protocol_of(session: Session, study: Study) -> Protocol:

@@ -10,6 +10,7 @@ from typing import Annotated
 from fastapi import Query
 
 from pixelguess.errors import Invalid
+from pixelguess.pictures.tags import ORIGINAL, SCENE
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.faint_bands import faint_bands
 from pixelguess.wording import counted
@@ -34,8 +35,8 @@ def refuse(
     """`live` is for a study that people can reach, or are about to."""
 
     def found(each: LoadedStudy) -> dict[str, str]:
-        strictly = [_unasked_nesting, _unpayable, faint_bands]
-        kinds = [_blank_consent, *[_no_way_back] * live, *strictly * strict]
+        kinds = [_blank_consent, *[_no_way_back] * live, *[_unpayable, faint_bands] * strict]
+        kinds += [_unasked_nesting] * (strict or _compares(each))
         return dict(objection for kind in kinds for objection in kind(each))
 
     old = found(before) if before else {}
@@ -59,16 +60,22 @@ def _no_way_back(study: LoadedStudy) -> Objections:
         yield "recruiter.exits.finished.link", sentence
 
 
+def _compares(study: LoadedStudy) -> bool:
+    """Scripts written for release 0.1.0 may count on nesting, but have none of these."""
+    declared = any(SCENE in it.tags or ORIGINAL.items() - it.tags.items() for it in study.pictures)
+    return declared or bool(study.protocol.contrasts)
+
+
 def _unasked_nesting(study: LoadedStudy) -> Objections:
     if study.blocks_per_picture > 1 and not study.protocol.nested:
         blocks, scenes = study.protocol.blocks_per_participant, len(set(study.scenes.values()))
         versions = ", counting versions of a picture as one" * (scenes < len(study.pictures))
         sentence = (
             f"{blocks} blocks need {blocks} different pictures, and the study has "
-            f"{counted(scenes, 'picture')}{versions}. Add pictures or have fewer blocks. "
-            "Or choose Nested, which shows a picture again but confounds deletion with order."
+            f"{counted(scenes, 'picture')}{versions}. Add pictures or have fewer blocks."
         )
-        yield "blocks_per_participant", sentence
+        nested = " Or choose Nested, which shows a picture again but confounds deletion with order."
+        yield "blocks_per_participant", sentence + nested * study.can_nest
 
 
 def _unpayable(study: LoadedStudy) -> Objections:

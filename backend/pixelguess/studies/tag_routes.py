@@ -41,6 +41,7 @@ def set_tags(
     """Replace the picture's tags. Its versions follow. Pictures with one `scene` are one scene."""
     change = dict.fromkeys(picture.tags) | tags
     retag(session, Families.owned_by(session, account), {picture.id: change})
+    session.refresh(picture, ["tags"])
     return PictureInfo.model_validate(picture)
 
 
