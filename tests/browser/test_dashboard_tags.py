@@ -65,6 +65,23 @@ def test_folders_a_sheet_and_a_selection_give_tags_that_a_contrast_is_planned_on
     expect(user.fact("Scenes")).to_have_text("3")
 
 
+def test_many_versions_are_made_under_a_bar(user):
+    lab, page, held = user.lab, user.page, []
+    for _ in range(9):
+        lab.upload(size=32)
+    user.visit("/pictures")
+    page.route("**/versions", lambda route: held.append(route))
+    bar = page.get_by_role("progressbar", name="Versions made")
+    with page.expect_request("**/versions"):
+        user.press("Select all 9", "Make versions", "Make them")
+    expect(bar).to_be_visible()
+    held[0].continue_()
+    expect(bar).to_have_js_property("position", 8 / 9)
+    assert lab.get("/tags")["version"]["inverted"] == 8
+    page.unroute("**/versions")
+    user.sees("54 pictures", "#library")
+
+
 def test_a_region_is_painted_erased_undone_and_uploaded(user, tmp_path):
     picture, page = user.lab.upload(size=32), user.page
     user.visit(f"/pictures/{picture}")

@@ -5,18 +5,21 @@ import { toSend } from "./fields.js";
 import { announce, find, showProblem } from "./page.js";
 import { unmark } from "./problems.js";
 import { redraw } from "./redraw.js";
+import { makeVersions } from "./versions.js";
 
 const REFUSAL = ".problem[role=alert]";
 const BLANK = /\{(\w+)\}/g;
 
 /** A field that the address names, as in `members/{name}`, goes there. @param {HTMLFormElement} form */
-function sendForm(form) {
+async function sendForm(form) {
   const body = { ...JSON.parse(form.dataset.body ?? "{}"), ...toSend(form) };
   const address = (form.getAttribute("action") ?? "").replace(BLANK, (_, name) => {
     const value = body[name];
     delete body[name];
     return encodeURIComponent(value);
   });
+  const bar = form.querySelector("progress[data-versions]");
+  if (bar instanceof HTMLProgressElement) await makeVersions(address, body, bar);
   return send(form.dataset.method ?? "", address, body);
 }
 

@@ -1,7 +1,7 @@
 /** A planned contrast is chosen from what the study's pictures and conditions have. */
 
 import { find, findAll } from "./page.js";
-import { tagsInStudy } from "./picker.js";
+import { chosenBoxes, tagsInStudy } from "./picker.js";
 
 /**
  * Each thing in which cells differ, with its values.
@@ -29,7 +29,8 @@ function factors(conditions) {
 function offer(menu, values, chosen = "") {
   const options = values.map((value) => new Option(value, value));
   if (chosen && !values.includes(chosen)) {
-    options.push(new Option(`${chosen} (not in the study)`, chosen));
+    const mark = chosenBoxes().length ? " (not in the study)" : "";
+    options.push(new Option(chosen + mark, chosen));
   }
   menu.replaceChildren(...options);
   menu.value = chosen;

@@ -4,6 +4,7 @@ import { request, send } from "./api.js";
 import { fill, get } from "./fields.js";
 import { find, findAll } from "./page.js";
 import { mainOf } from "./redraw.js";
+import { makeVersions } from "./versions.js";
 
 /** @typedef {Record<string, string>} Tags */
 
@@ -74,8 +75,9 @@ export function showPhotographs() {
 /** @param {HTMLFormElement} form */
 export async function addVersions(form) {
   const pictures = chosenBoxes().map(get);
-  const body = { pictures, transforms: transforms() };
-  const { versions } = await send("POST", `${form.dataset.api}/versions`, body);
+  const [address, body] = [`${form.dataset.api}/versions`, { pictures, transforms: transforms() }];
+  await makeVersions(address, body, find("#joining progress", HTMLProgressElement));
+  const { versions } = await send("POST", address, body);
   const fresh = await mainOf(await request(location.href));
   for (const id of ["#filters", "#picker"]) {
     find(id, HTMLElement).replaceChildren(...find(id, HTMLElement, fresh).children);
