@@ -126,7 +126,7 @@ def test_a_study_is_cloned_and_saved_to_a_file_that_loads(lab):
 
 def test_a_renamed_picture_has_its_new_name_in_its_studies(lab):
     picture = lab.upload(name="before.png")
-    page = f"/studies/{lab.study(pictures=[picture])}"
+    page = f"/studies/{lab.study(pictures=[picture])}?view=pictures"
     assert "before.png" in lab.http.get(page, headers=bearer(lab.token)).text
     lab.request("PUT", f"/pictures/{picture}/credit", json={"name": "after.png"})
     assert "after.png" in lab.http.get(page, headers=bearer(lab.token)).text
