@@ -31,14 +31,14 @@ def test_the_map_skips_catch_trials_and_keeps_to_one_condition(lab, play):
 
 def test_a_large_pictures_pixels_share_spots():
     targets = np.array([4 * 512 + 8, 7 * 512 + 11, 510 * 512 + 510], np.uint32)
-    means = hard_places.mean_guesses(512, targets, np.array([1, 4, 64], np.uint8))
-    assert (means[1, 2], means[127, 127], np.count_nonzero(means)) == (2.5, 64, 2)
+    means = hard_places.means_by_spot(512, targets, np.array([1, 4, 64], np.uint8))
+    assert (means[1, 2], means[127, 127], np.isfinite(means).sum()) == (2.5, 64, 2)
 
 
 def test_the_map_says_when_it_is_simulated():
     black, means = np.zeros((32, 32), np.uint8), np.ones((32, 32))
     real, simulated = (
-        np.array(Image.open(io.BytesIO(hard_places.draw(black, means, flag))))
+        np.array(Image.open(io.BytesIO(hard_places.draw(black, means, hard_places.GUESSES, flag))))
         for flag in (False, True)
     )
     assert (real != simulated)[768:].any()

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from pixelguess.figures import hard_places
 from tests.support.lab import bearer
 
-COLOURS = [ImageColor.getrgb(colour) for _, _, colour, _ in hard_places.MARKS]
+COLOURS = [ImageColor.getrgb(colour) for _, _, colour, _ in hard_places.GUESSES.marks]
 
 
 def fetch(lab, slug, path, **params):

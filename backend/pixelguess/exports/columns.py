@@ -109,6 +109,7 @@ LATER_RESULTS = {
     **_interval("people_add", "Bits that people’s answers take off `model_alone`; can be negative"),
     **_interval("model_alone", "The calibrated learned predictor’s cross-entropy in the cell"),
     **_interval("upper_joint", "The tightest upper bound: `model_alone` less `people_add`"),
+    **_interval("entropy_rate_upper_joint", "`entropy_rate_upper`, from the cells’ `upper_joint`"),
 }
 BLOCKS = {
     "participant": _WHO["participant"],

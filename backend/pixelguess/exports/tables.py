@@ -103,6 +103,7 @@ def _result_rows(summary: Summary, simulated: bool) -> Iterator[dict[str, Any]]:
     rates = {
         rate.picture: {
             "entropy_rate_upper": vars(rate.upper),
+            "entropy_rate_upper_joint": rate.upper_joint and vars(rate.upper_joint),
             "meaningful_pictures_log10": vars(rate.meaningful_pictures_log10),
         }
         for rate in (summary.entropy_rate.pictures if summary.entropy_rate else ())

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from pixelguess.database.tables import Study
 from pixelguess.errors import NotFound
@@ -15,10 +15,11 @@ from pixelguess.figures.style import Format
 from pixelguess.games.board import Quantity
 from pixelguess.picture_stats import measure_routes
 from pixelguess.pictures.routes import Png
+from pixelguess.results.added import saved_by_trial
 from pixelguess.results.named import named_results
-from pixelguess.science.stimuli.levels import greys
+from pixelguess.results.stored import stored_results
 from pixelguess.studies.access import ViewedStudy
-from pixelguess.studies.edition import load
+from pixelguess.studies.edition import StudyCell, load
 from pixelguess.web.dependencies import Database, Id, Simulated
 from pixelguess.web.etags import UNCHANGED
 from pixelguess.web.templates import environment
@@ -50,9 +51,7 @@ def get_figure(
     return serve(request, _file(study, name, simulated), format, FIGURES[name], subject)
 
 
-@router.get("/pictures/{picture_id}/hard.png", response_class=Png)
-def get_hard_places(
-    request: Request,
+def _mapped_cell(
     session: Database,
     study: ViewedStudy,
     picture_id: Id,
@@ -60,19 +59,46 @@ def get_hard_places(
     quantity: Annotated[
         Quantity | None, Query(description="The first condition that bounds this")
     ] = None,
+) -> StudyCell:
+    loaded = load(session, study)
+    for cell in loaded.pictures[picture_of(loaded, picture_id)]:
+        if condition in (None, cell.condition.name) and quantity in (None, cell.board.quantity):
+            return cell
+    raise NotFound("This study has no such condition.")
+
+
+Mapped = Annotated[StudyCell, Depends(_mapped_cell)]
+
+
+@router.get("/pictures/{picture_id}/hard.png", response_class=Png)
+def get_hard_places(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    cell: Mapped,
     simulated: Simulated = False,
 ) -> Response:
     """The picture, dotted with the mean number of guesses that each target took in a condition."""
-    loaded = load(session, study)
-    picture = picture_of(loaded, picture_id)
-    cells = [cell for cell in loaded.pictures[picture] if condition in (None, cell.condition.name)]
-    cells = [c for c in cells if quantity in (None, c.board.quantity)]
-    if not cells:
-        raise NotFound("This study has no such condition.")
-    trials = hard_places.solved_trials(session, loaded, cells[0], simulated)
-    means = hard_places.mean_guesses(picture.size, *trials)
-    shown = greys(picture.levels, picture.bits), means, simulated
-    return download(request, f"{study.slug}-hard-{picture_id}", "png", hard_places.draw, *shown)
+    _, table = hard_places.solved_trials(session, load(session, study), cell, simulated)
+    shown = *hard_places.shown(cell, table, table["guess_count"]), hard_places.GUESSES, simulated
+    name = f"{study.slug}-hard-{cell.picture.id}"
+    return download(request, name, "png", hard_places.draw, *shown)
+
+
+@router.get("/pictures/{picture_id}/added.png", response_class=Png)
+def get_where_people_added(
+    request: Request,
+    session: Database,
+    study: ViewedStudy,
+    cell: Mapped,
+    simulated: Simulated = False,
+) -> Response:
+    """The picture, dotted with the bits that the answers saved the model at each target."""
+    trials, table = hard_places.solved_trials(session, load(session, study), cell, simulated)
+    saved = saved_by_trial(trials, table, stored_results(session, study, simulated).codes)
+    shown = *hard_places.shown(cell, *saved), hard_places.BITS_ADDED, simulated
+    name = f"{study.slug}-added-{cell.picture.id}"
+    return download(request, name, "png", hard_places.draw, *shown)
 
 
 @router.get("/measures/machines.{format}", response_class=Response, responses=FILES)

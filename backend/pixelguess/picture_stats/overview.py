@@ -68,6 +68,7 @@ def of_cell(cell: CellResult, label: str) -> Iterator[Measure]:
         ("cross_entropy", ", bets", cell.cross_entropy),
         ("upper_assisted", ", ranks" * bets, cell.upper_assisted),
         ("panel", ", panel", cell.panel.upper if cell.panel else None),
+        ("upper_joint", ", with the model", cell.upper_joint),
     ):
         if bound:
             yield _played(key, label + suffix, cell.quantity, bound, cell.condition)

@@ -11,8 +11,8 @@ from pixelguess.games.condition import Condition
 from pixelguess.results.quoted import condition_groups
 from pixelguess.results.result_schema import ContrastResult, Generality, GroupResult
 from pixelguess.science.bounds.shannon import Interval
-from pixelguess.studies.contrast import CONDITION
-from pixelguess.wording import counted, listed
+from pixelguess.studies.contrast import CONDITION, PEOPLE_ADD
+from pixelguess.wording import counted, guessers, listed
 
 
 class Answer(BaseModel):
@@ -39,12 +39,16 @@ def of_contrast(of: Subject, found: ContrastResult) -> Answer:
     marks = ["explored, not planned"] * (not found.planned)
     conditions = _named(of, found.conditions)
     where = _where(found.within, conditions)
+    who, added = guessers(of.results.simulated), found.measure == PEOPLE_ADD
     if not (gap := found.difference):
-        question = _marked(marks, f"{where}did {b} take more bits than {a}?")
-        return Answer(sentence=f"{question} {found.unanswered}")
+        asked = f"{who} add more for {b} than for {a}" if added else f"{b} take more bits than {a}"
+        return Answer(sentence=f"{_marked(marks, f'{where}did {asked}?')} {found.unanswered}")
     marks += ["no clear difference"] * _holds_zero(gap)
-    took = f"{where}{b} took {_bits(gap.estimate)} {_way(gap.estimate)} than {a}"
-    sentence = f"{took}, {_interval(_ends(gap), found)}; {_sample(of, found)}."
+    much = f"{_bits(gap.estimate)} {_way(gap.estimate)}"
+    took = f"{b} took {much} than {a}"
+    if added:
+        took = f"{who} added {much} to the model for {b} than for {a}"
+    sentence = f"{where}{took}, {_interval(_ends(gap), found)}; {_sample(of, found)}."
     notes = list(_contrast_notes(found, conditions, a, b))
     return Answer(sentence=_marked(marks, sentence), notes=notes, answered=True)
 
@@ -55,13 +59,19 @@ def _contrast_notes(
     assert found.a
     assert found.b
     assert found.difference
+    what = f"between upper bounds on the {_entropy(conditions)} ({_estimates(conditions)})"
+    either = "take"
+    if found.measure == PEOPLE_ADD:
+        what, either = "in what the answers take off the learned predictor’s cross-entropy", "gain"
     yield (
-        f"This is a difference between upper bounds on the {_entropy(conditions)} "
-        f"({_estimates(conditions)}): {found.b.estimate:.2f} bits per {_unit(conditions)} for {b}, "
-        f"and {found.a.estimate:.2f} for {a}."
+        f"This is a difference {what}: {_signed(found.b.estimate)} bits per {_unit(conditions)} "
+        f"for {b}, and {_signed(found.a.estimate)} for {a}."
     )
     if _holds_zero(found.difference):
-        yield "The interval holds zero, so either could take more. That does not show them equal."
+        yield (
+            f"The interval holds zero, so either could {either} more. "
+            "That does not show them equal."
+        )
     if found.by != CONDITION and conditions[1:]:
         yield f"Each of {len(conditions)} conditions has the same weight in both."
     yield _speaks_for(found)
@@ -71,8 +81,7 @@ def _of_group(of: Subject, group: GroupResult) -> Answer:
     bound, redundancy = group.leading, group.redundancy_lower
     assert bound
     assert redundancy
-    conditions = _named(of, [group.condition])
-    where = _where(group.condition if of.study.protocol.conditions[1:] else None, conditions)
+    conditions, where = _setting(of, group)
     sentence = (
         f"{where}the {_entropy(conditions)} is at most {bound.estimate:.2f} of "
         f"{counted(group.bits, 'bit')} per {_unit(conditions)}, "
@@ -86,11 +95,61 @@ def _of_group(of: Subject, group: GroupResult) -> Answer:
 def _group_notes(of: Subject, group: GroupResult, conditions: Sequence[Condition]) -> Iterator[str]:
     meaning = "" if _narrowing(conditions[0]) else BOARDS[conditions[0].board].meaning
     yield f"This is an upper bound ({_estimates(conditions)}). {meaning}".strip()
+    if group.upper_joint:
+        yield (
+            f"It is from {guessers(of.results.simulated)} alone. What they give together with a "
+            "model is further down."
+        )
     if len({each.value for each in condition_groups(of.results).values() if each.leading}) > 1:
         yield "Of the conditions that have trials, none hides less than this one."
     if of.results.mixes_depths:
         yield f"It is of the pictures of {counted(group.bits, 'bit')}. Depths are never pooled."
     yield _speaks_for(group)
+
+
+def what_people_add(of: Subject) -> Answer | None:
+    """For the group of the study's one bound, once the model has played it."""
+    if not ((group := of.results.headline) and (gain := group.people_add)):
+        return None
+    assert group.leading
+    assert group.model_alone
+    assert group.upper_joint
+    (conditions, where), who = _setting(of, group), guessers(of.results.simulated)
+    ends = _interval(f"{_signed(gain.low)} to {_signed(gain.high)}", group)
+    added = f"added nothing clear to the model: {_signed(gain.estimate)} bit"
+    if gain.low > 0:
+        added = f"added {_bits(gain.estimate)} to the model"
+    three = (
+        f"Alone, {who} bound the {_entropy(conditions)} at {group.leading.estimate:.2f} bits per "
+        f"{_unit(conditions)}. The model alone gives {group.model_alone.estimate:.2f}, and both "
+        f"together {group.upper_joint.estimate:.2f}."
+    )
+    notes = [three, *_added_notes(of, group)]
+    return Answer(
+        sentence=_marked([], f"{where}{who} {added}, {ends}."), notes=notes, answered=True
+    )
+
+
+def _added_notes(of: Subject, group: GroupResult) -> Iterator[str]:
+    assert group.leading
+    assert group.upper_joint
+    if group.upper_joint.estimate <= group.leading.estimate:
+        least = _percent(1 - group.upper_joint.estimate / group.bits)
+        yield f"That is the bound to quote as the tightest: by it, redundancy is at least {least}."
+    else:
+        yield "With enough trials both together give the tightest bound. These are too few, so far."
+    others = [each for each in condition_groups(of.results).values() if each.value != group.value]
+    if gains := [f"“{it.value}”" for it in others if it.people_add and it.people_add.low > 0]:
+        yield f"Of the other conditions, there was a clear gain in {listed(dict.fromkeys(gains))}."
+    yield (
+        "The model is the learned predictor. A gain shows knowledge that this model lacks, and "
+        "another model may have it."
+    )
+
+
+def _setting(of: Subject, group: GroupResult) -> tuple[list[Condition], str]:
+    conditions, several = _named(of, [group.condition]), of.study.protocol.conditions[1:]
+    return conditions, _where(group.condition if several else None, conditions)
 
 
 def _rates(of: Subject) -> Iterator[str]:
@@ -145,6 +204,10 @@ def _holds_zero(gap: Interval) -> bool:
 
 def _bits(value: float) -> str:
     return f"{abs(value):.2f} bit{'s' * (round(abs(value), 2) > 1)}"
+
+
+def _signed(value: float) -> str:
+    return f"{value:z.2f}".replace("-", "−")
 
 
 def _way(value: float) -> str:

@@ -1,6 +1,8 @@
 """What the live view and the report both open with: the answer, the groups, and exploring."""
 
 from dataclasses import dataclass, replace
+from heapq import nlargest
+from operator import itemgetter
 from typing import Annotated, Any
 
 from fastapi import Depends
@@ -13,18 +15,24 @@ from pixelguess.figures.study import FIGURES, naming
 from pixelguess.figures.study.subject import Subject
 from pixelguess.games import descriptions
 from pixelguess.pictures.tags import SCENE, VERSION
-from pixelguess.reports.answer import Answer, answer_of, of_contrast
+from pixelguess.reports.answer import Answer, answer_of, of_contrast, what_people_add
 from pixelguess.results.cautions import cautions
 from pixelguess.results.quoted import condition_groups
-from pixelguess.results.result_schema import ContrastResult
+from pixelguess.results.result_schema import CellResult, ContrastResult
 from pixelguess.results.stored import stored_contrast
-from pixelguess.studies.contrast import CONDITION, Contrast
+from pixelguess.studies.contrast import CONDITION, Contrast, Measure
 from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.groups import values_of
 
+MAPS = 3
 
-def _exploring(by: Line = "", a: Line = "", b: Line = "", within: Line = "") -> Contrast | None:
-    return Contrast(by=by, a=a, b=b, within=within or None) if by and a and b else None
+
+def _exploring(
+    by: Line = "", a: Line = "", b: Line = "", within: Line = "", measure: Measure = "upper"
+) -> Contrast | None:
+    if not (by and a and b):
+        return None
+    return Contrast(by=by, a=a, b=b, within=within or None, measure=measure)
 
 
 Exploring = Annotated[Contrast | None, Depends(_exploring)]
@@ -49,6 +57,8 @@ def opening(session: Session, row: Study, of: Subject, asked: Contrast | None) -
     return {
         "results": of.results,
         "lead": _lead(of, answer_of(of), of.results.contrasts),
+        "added": what_people_add(of),
+        "most_added": _most_added(of.results.cells),
         "cautions": cautions(of.results),
         "quoted": condition_groups(of.results),
         "labels": descriptions.labels(of.study.protocol.conditions),
@@ -58,6 +68,12 @@ def opening(session: Session, row: Study, of: Subject, asked: Contrast | None) -
         "explored": explored,
         "refusal": refusal,
     }
+
+
+def _most_added(cells: list[CellResult]) -> list[CellResult]:
+    """By the low end, so that a lucky few trials do not come first."""
+    lows = [(cell.people_add.low, cell) for cell in cells if cell.people_add]
+    return [cell for _, cell in nlargest(MAPS, lows, key=itemgetter(0))]
 
 
 def _explored(session: Session, row: Study, of: Subject, asked: Contrast) -> Lead:

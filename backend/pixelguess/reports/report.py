@@ -9,7 +9,7 @@ from pixelguess.games import descriptions
 from pixelguess.participants.counts import progress
 from pixelguess.pictures.library import pictures_by_id
 from pixelguess.reports import display, methods
-from pixelguess.reports.answer import answer_of
+from pixelguess.reports.answer import answer_of, what_people_add
 from pixelguess.reports.rate import sweep_of
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import table_one
@@ -30,6 +30,7 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
         **dict(results),
         title=design.title,
         answer=answer_of(Subject(study, results)),
+        added=what_people_add(Subject(study, results)),
         methods=methods.describe(
             study,
             pictures,

@@ -34,6 +34,7 @@ class Table(BaseModel):
 class Report(Results):
     title: str
     answer: Answer
+    added: Answer | None = Field(description="What people add to the model, once it has played")
     methods: str = Field(description="Plain text, with a blank line between paragraphs")
     references: list[str]
     cautions: list[str] = Field(description="What to know before comparing or quoting the bounds")

@@ -182,6 +182,7 @@ class PictureRate(BaseModel):
     picture: int
     conditions: list[str] = Field(description="Those of the sweep that have enough trials")
     upper: Interval = Field(description="Upper bound on the entropy rate")
+    upper_joint: Interval | None = Field(None, description="The same from the cells' `upper_joint`")
     meaningful_pictures_log10: Interval = Field(description="At most 10 to this power")
     possible_pictures_log10: float
 

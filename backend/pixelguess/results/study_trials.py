@@ -128,9 +128,12 @@ class StudyTrials:
     def with_the_model(self, table: TrialTable) -> Trials:
         return with_answers(self.runs, table, learned_probabilities(self.runs, table))
 
+    def can_code(self, block: TrialTable) -> bool:
+        """Whether there are trials, and the model has played them."""
+        if not block:
+            return False
+        columns = self.runs[block["participant"][0]].columns.get(block["block"][0], ())
+        return predictions.PROBABILITIES in columns
+
     def _coded(self, block: TrialTable) -> CodedBlock | None:
-        """Its trials that count, once the model has played it."""
-        if not (table := block.counted()):
-            return None
-        columns = self.runs[table["participant"][0]].columns.get(table["block"][0], ())
-        return CodedBlock(table) if predictions.PROBABILITIES in columns else None
+        return CodedBlock(table) if self.can_code(table := block.counted()) else None

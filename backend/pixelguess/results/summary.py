@@ -83,22 +83,25 @@ def _mean(values: Sequence[Interval]) -> Mean:
 def _picture_rate(
     study: LoadedStudy, picture: StudyPicture, results: Mapping[int, CellResult]
 ) -> PictureRate | None:
-    sweep = [
-        (cell.condition, upper)
+    cells = [
+        cell
         for cell in study.pictures[picture]
-        if (upper := results[cell.id].upper_assisted)
-        and results[cell.id].trials >= FEWEST_TRIALS_IN_A_SWEEP
-        and _sweeps(cell)
+        if results[cell.id].trials >= FEWEST_TRIALS_IN_A_SWEEP and _sweeps(cell)
     ]
     trials, pixels = study.protocol.trials_per_block, picture.size**2
-    known = [known_fraction(condition.viewing, picture.size, trials) for condition, _ in sweep]
+    known = [known_fraction(cell.condition.viewing, picture.size, trials) for cell in cells]
     if len(set(known)) < 2:
         return None
-    uppers, independent = [upper for _, upper in sweep], study.blocks_per_picture == 1
-    rate = rate_interval(known, uppers, picture.bits, independent)
+
+    def rate_of(uppers: list[Interval]) -> Interval:
+        return rate_interval(known, uppers, picture.bits, study.blocks_per_picture == 1)
+
+    rate = rate_of([bound for cell in cells if (bound := results[cell.id].upper_assisted)])
+    joint = [bound for cell in cells if (bound := results[cell.id].upper_joint)]
     return PictureRate(
+        upper_joint=rate_of(joint) if len(joint) == len(cells) else None,
         picture=picture.id,
-        conditions=[condition.name for condition, _ in sweep],
+        conditions=[cell.condition.name for cell in cells],
         upper=rate,
         meaningful_pictures_log10=Interval(
             *(meaningful_pictures_log10(end, pixels) for end in vars(rate).values())

@@ -11,7 +11,7 @@ from pixelguess.figures.study.subject import Subject, report_figure
 from pixelguess.figures.style import COLOURS, GUIDE, Axes, Figure, few_ticks
 from pixelguess.results.result_schema import ContrastResult
 from pixelguess.science.bounds.shannon import Interval
-from pixelguess.studies.contrast import CONDITION
+from pixelguess.studies.contrast import CONDITION, PEOPLE_ADD
 from pixelguess.studies.groups import value_of
 from pixelguess.wording import guessers
 
@@ -27,6 +27,7 @@ class ContrastChart:
     by: str
     labels: list[str]
     planned: bool
+    measure: str
     unit: str
     bounds: list[Interval]
     difference: Interval
@@ -48,6 +49,7 @@ def chart_of(of: Subject) -> ContrastChart | None:
         found.by + f", in {found.within}" * bool(found.within),
         [naming.label(found.by, value) for value in (found.a_value, found.b_value)],
         found.planned,
+        "Added to the model" if found.measure == PEOPLE_ADD else "Upper bound",
         of.unit_of(found.conditions[0]),
         [found.a, found.b],
         found.difference,
@@ -58,7 +60,8 @@ def chart_of(of: Subject) -> ContrastChart | None:
 
 def _by_scene(of: Subject, found: ContrastResult) -> list[tuple[list[float], list[float]]]:
     """The cells' bounds on each side, for each scene and condition, or else for each picture."""
-    bounds = {(cell.picture, cell.condition): cell.leading for cell in of.results.cells}
+    field = PEOPLE_ADD if found.measure == PEOPLE_ADD else "leading"
+    bounds = {(cell.picture, cell.condition): getattr(cell, field) for cell in of.results.cells}
     sides = {found.a_value: 0, found.b_value: 1}
     alike: dict[object, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     for cell in of.study.cells.values():
@@ -74,9 +77,11 @@ def _caption(of: Subject) -> str:
     assert found
     a, b = (naming.phrase(found.by, value) for value in (found.a_value, found.b_value))
     lines = ", and a line joins those of one scene" * bool(chart and chart.pairs)
+    who, added = guessers(of.results.simulated), found.measure == PEOPLE_ADD
+    what = f"what {who} added to the model" if added else f"the upper bound from {who}"
     return (
-        f"{'Explored, not planned. ' * (not found.planned)}Left: the upper bound from "
-        f"{guessers(of.results.simulated)} for {a} and for {b}, each from its pooled trials. A "
+        f"{'Explored, not planned. ' * (not found.planned)}Left: {what} "
+        f"for {a} and for {b}, each from its pooled trials. A "
         f"grey dot is one picture in one condition{lines}. Right: the difference. Bars are "
         f"{error_bars.INTERVALS}.{of.cautions(found.conditions)}"
     )
@@ -109,7 +114,7 @@ def _groups(axes: Axes, chart: ContrastChart) -> None:
     at, values, errors = error_bars.series_of(list(enumerate(chart.bounds)))
     axes.errorbar(at, values, yerr=errors, label="groups", **error_bars.QUOTED)
     axes.set_xticks((0, 1), [layout.fit(label, 18) for label in chart.labels])
-    axes.set(xlim=(-0.3, 1.3), ylabel=f"Upper bound (bits per {chart.unit})")
+    axes.set(xlim=(-0.3, 1.3), ylabel=f"{chart.measure} (bits per {chart.unit})")
     axes.set_xlabel(layout.fit(chart.by, 44), color="0.35")
     few_ticks(axes.yaxis, 5)
 

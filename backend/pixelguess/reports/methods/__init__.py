@@ -61,6 +61,7 @@ def describe(
         ],
         [*analysis.intervals(design, results), *analysis.contrasts(results)],
         [*analysis.predictors(design, results)],
+        [*analysis.people_add(design, results)],
         [*(game.scope for game in played), *analysis.sweep(results), _software()],
     ]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)

@@ -1,14 +1,17 @@
 """How bounds, contrasts and their intervals were worked out."""
 
 from pixelguess.figures.study.naming import phrase
-from pixelguess.games import descriptions
+from pixelguess.games import MOVES, descriptions
 from pixelguess.reports.methods.sentences import Sentences, has_panels
 from pixelguess.reports.tables import predictor_names
+from pixelguess.results.coding import FITTED_TRIALS
+from pixelguess.results.fresh import FEWEST_PLAYED
 from pixelguess.results.result_schema import ContrastResult, Results
 from pixelguess.results.summary import FEWEST_TRIALS_IN_A_SWEEP
+from pixelguess.science.bounds.joint import FOLDS
 from pixelguess.science.bounds.shannon import FEWEST_PARTICIPANTS
 from pixelguess.science.predictors import PREDICTORS
-from pixelguess.studies.contrast import CONDITION
+from pixelguess.studies.contrast import CONDITION, PEOPLE_ADD
 from pixelguess.studies.protocol import Protocol
 from pixelguess.wording import counted, listed
 
@@ -67,7 +70,10 @@ def intervals(design: Protocol, results: Results) -> Sentences:
 def contrasts(results: Results) -> Sentences:
     if not (planned := results.contrasts):
         return
-    yield f"We planned {counted(len(planned), 'contrast')} between groups’ upper bounds, which"
+    between = (
+        "groups" if any(it.measure == PEOPLE_ADD for it in planned) else "groups’ upper bounds"
+    )
+    yield f"We planned {counted(len(planned), 'contrast')} between {between}, which"
     yield "could not be changed once the study had opened:"
     yield f"{'; '.join(map(_contrast, planned))}."
     if any(each.by != CONDITION and each.conditions[1:] for each in planned):
@@ -80,7 +86,8 @@ def _contrast(found: ContrastResult) -> str:
     a, b = (phrase(found.by, value) for value in (found.a_value, found.b_value))
     within = f" in “{found.within}”" * bool(found.within)
     speaks = f", whose interval speaks for {found.speaks_for}" * bool(found.speaks_for)
-    return f"{b} minus {a}{within}{speaks}"
+    added = ", in what participants added to the learned predictor" * (found.measure == PEOPLE_ADD)
+    return f"{b} minus {a}{within}{added}{speaks}"
 
 
 def predictors(design: Protocol, results: Results) -> Sentences:
@@ -95,6 +102,27 @@ def predictors(design: Protocol, results: Results) -> Sentences:
     yield from (predictor.note for predictor in played)
 
 
+def people_add(design: Protocol, results: Results) -> Sentences:
+    if not results.codes:
+        return
+    bets = {MOVES[each.move].gives_probabilities for each in design.conditions}
+    yield "To measure what participants added to the learned predictor, we coded each trial with"
+    yield "its probabilities and their answers together; this method is our own. The predictor was"
+    yield "first calibrated, by raising its probabilities to a power and shifting the odds of its"
+    yield "own guesses."
+    if False in bets:
+        yield "Each guess of a participant then shifted its log-odds that this level was the true"
+        yield "one, by a logistic regression with a ridge penalty."
+    if True in bets:
+        yield "A bet q was pooled with its probabilities p as p^α q^β, normalised."
+    yield f"All of this was fitted to about the first {FITTED_TRIALS:,} trials of each condition,"
+    yield f"or all if fewer, in {FOLDS} folds of target pixels, and each trial was coded by the fit"
+    yield "that left out its fold. What participants added is the mean number of bits that their"
+    yield "answers saved. The joint bound is the calibrated predictor’s cross-entropy less that"
+    yield f"saving; where a picture had {FEWEST_PLAYED} trials or more in a condition, the"
+    yield "predictor also played fresh targets there, to make its cross-entropy more precise."
+
+
 def sweep(results: Results) -> Sentences:
     if results.entropy_rate:
         yield "Going beyond Kersten (1987), we bounded the entropy rate by integrating the"
@@ -102,4 +130,4 @@ def sweep(results: Results) -> Sentences:
         yield f"fractions that had {FEWEST_TRIALS_IN_A_SWEEP} trials or more. Entropy falls as more"
         yield "is known, so we took each step’s bound at its less known end, and the bit depth"
         yield "below the first. A rate of H bits over N pixels allows at most 2^(HN) meaningful"
-        yield "pictures."
+        yield "pictures. We integrated the joint bound in the same way."
