@@ -4,6 +4,7 @@ The pictures are white noise, of which no model knows anything, so the answers c
 """
 
 import io
+import re
 import zipfile
 from types import SimpleNamespace
 
@@ -122,7 +123,7 @@ def test_a_retrained_model_accounts_for_what_rests_on_it_and_for_nothing_else():
 
 @pytest.fixture(scope="module")
 def known(lab):
-    """Players know the left half of the picture that is tagged so, and nothing of the other."""
+    """Players know the left three quarters of the picture that is tagged so, and nothing of the other."""
     greys = np.random.default_rng(5).integers(256, size=(2, 32, 32))
     ids = [lab.upload(png(each), size=32) for each in greys]
     for id, kind in zip(ids, ("strange", "known"), strict=True):
@@ -143,7 +144,7 @@ def known(lab):
         id = max(ids, key=lambda id: (levels[id] == guest.tile).sum())
         for number in range(30):
             y, x = guest.trial["y"], guest.trial["x"]
-            knows, truth = id == ids[1] and x < 16, int(levels[id][y, x])
+            knows, truth = id == ids[1] and x < 24, int(levels[id][y, x])
             left |= {(y, x)} if knows else set()
             guest.solve([(truth + away) % 16 for away in range(0 if knows else -1 - number % 5, 1)])
     return SimpleNamespace(**locals(), results=lab.results(slug))
@@ -158,8 +159,8 @@ def test_a_contrast_of_what_people_add_is_planned_explored_and_said(lab, known):
     assert not lab.get(path, **known.asked | {"measure": "upper"})["planned"]
     kinds = "for pictures with kind “known” than for pictures with kind “strange”"
     assert sentence_on(known.before) == f"Did people add more {kinds}? No trial counts yet."
-    said = f"eople added {planned['difference']['estimate']:.2f} bits more to the model {kinds}"
-    assert said in sentence_on(page_of(lab, known.slug))
+    said = f"added {planned['difference']['estimate']:.2f} bits? more to the model {kinds}"
+    assert re.search(said, sentence_on(page_of(lab, known.slug)))
     methods = lab.get(f"/studies/{known.slug}/report")["methods"]
     assert "“strange”, in what participants added to the learned predictor" in methods
     assert "by a logistic regression" in methods
@@ -170,7 +171,7 @@ def test_a_contrast_of_what_people_add_is_planned_explored_and_said(lab, known):
 def test_the_pages_give_people_alone_the_model_alone_and_both(lab, known, page):
     html, whole = page_of(lab, known.slug + page), known.results["headline"]
     gain = f"{whole['people_add']['estimate']:.2f}"
-    assert sentence_on(html, "added").startswith(f"People added {gain} bits to the model, 95 %")
+    assert re.match(f"People added {gain} bits? to the model, 95 %", sentence_on(html, "added"))
     bounds = [
         f"{whole[name]['estimate']:.2f}" for name in ("leading", "model_alone", "upper_joint")
     ]
@@ -187,7 +188,7 @@ def test_the_map_marks_the_targets_that_people_knew(lab, known):
         most = (middles == ImageColor.getrgb(BITS_ADDED.marks[-1][2])).all(axis=-1)
         return set(map(tuple, np.argwhere(most).tolist()))
 
-    assert {(y, x) for y, x in marked() if x < 16} == known.left
+    assert {(y, x) for y, x in marked() if x < 24} == known.left
     assert marked(simulated=True) == set()
 
 

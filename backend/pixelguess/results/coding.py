@@ -44,6 +44,7 @@ class Coding:
 
     codes: list[Code] = field(default_factory=list)
     _fitted_to: list[CodedBlock] = field(default_factory=list)
+    _fitted: int = 0
     _cells: dict[int, tuple[object, CellJoint]] = field(default_factory=dict)
 
     def update(
@@ -55,7 +56,8 @@ class Coding:
         """Every cell has a block, and they are in the order of the participants' ids."""
         everything = list(chain(*blocks.values()))
         if (first := _first(everything)) != self._fitted_to:
-            self._fitted_to, self.codes = first, joint.fit(read(_joined(first)))
+            trials = read(_joined(first))
+            self._fitted_to, self._fitted, self.codes = first, len(trials), joint.fit(trials)
         due = [block for block in everything if block.codes is not self.codes]
         for start in range(0, len(due), BLOCKS_AT_A_TIME):
             self._cost(due[start : start + BLOCKS_AT_A_TIME], read)
@@ -74,7 +76,9 @@ class Coding:
         fresh = player(cell) if enough else None
         if self._cells.get(cell.id, [None])[0] != (state := (blocks, self.codes, fresh)):
             costs = Costs(*np.hstack([block.costs for block in blocks]))
-            found = cell_joint(_joined(blocks), costs, self.codes, fresh, cell.picture.bits)
+            found = cell_joint(
+                _joined(blocks), costs, self.codes, self._fitted, fresh, cell.picture.bits
+            )
             self._cells[cell.id] = state, found
         return self._cells[cell.id][1]
 

@@ -13,7 +13,7 @@ from pixelguess.results.sums import CellSums
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.science.bounds.crossed import SWING, TRIALS, Means, mean_interval
 from pixelguess.science.bounds.jackknife import Z
-from pixelguess.science.bounds.joint import Code, Costs
+from pixelguess.science.bounds.joint import MISSED, Code, Costs
 from pixelguess.science.bounds.shannon import Interval
 from pixelguess.studies.contrast import PEOPLE_ADD
 from pixelguess.studies.edition import LoadedStudy, StudyCell
@@ -46,17 +46,27 @@ Joints = Mapping[int, CellJoint]
 
 
 def cell_joint(
-    table: TrialTable, costs: Costs, codes: Sequence[Code], fresh: Fresh | None, bits: int
+    table: TrialTable,
+    costs: Costs,
+    codes: Sequence[Code],
+    fitted: int,
+    fresh: Fresh | None,
+    bits: int,
 ) -> CellJoint:
-    """The model's cross-entropy is its mean over people's trials and the fresh ones together."""
+    """The model's cross-entropy is its mean over people's trials and the fresh ones together.
+
+    The bounds are the lengths of these very codes. But people may know more than codes that are
+    `fitted` to few trials can use, so the interval of what they add reaches higher.
+    """
     sampling, own, alone, variance = table.sampling(), 1.0, costs.alone, 0.0
     if fresh:
         mean, variance = fresh.at([code.power for code in codes])
         own = (pixels := len(sampling.pixel_sizes)) / (pixels + fresh.trials)
         alone = alone - (1 - own) * (costs.tempered - mean)
     values = {PEOPLE_ADD: costs.saved, "model_alone": alone, "upper_joint": alone - costs.saved}
+    missed = {PEOPLE_ADD: MISSED / fitted}
     found = {
-        name: sums.of_means(table, sampling, each, _swing(name, own, bits))
+        name: sums.of_means(table, sampling, each, _swing(name, own, bits), missed.get(name, 0))
         for name, each in values.items()
     }
     return CellJoint(found, own, (1 - own) ** 2 * variance, bits)

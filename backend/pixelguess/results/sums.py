@@ -14,7 +14,16 @@ import numpy as np
 from pixelguess.results.result_schema import CellResult
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.science.bounds.assisted import FEWEST_PIXELS
-from pixelguess.science.bounds.crossed import COST, HISTOGRAM, LUCK, NOISE, PIXELS, TRIALS, Pool
+from pixelguess.science.bounds.crossed import (
+    COST,
+    HISTOGRAM,
+    LUCK,
+    NOISE,
+    PIXELS,
+    SHORTFALL,
+    TRIALS,
+    Pool,
+)
 from pixelguess.science.bounds.jackknife import Jackknife, Sampling
 from pixelguess.science.bounds.joint import FLOOR
 from pixelguess.science.bounds.pooling import log_guesses
@@ -64,13 +73,16 @@ def of_bets(table: TrialTable, sampling: Sampling, result: CellResult) -> CellSu
     return _summed(table, sampling, result.leading, columns, 2**result.bits)[0]
 
 
-def of_means(table: TrialTable, sampling: Sampling, values: Floats, swing: float) -> CellSums:
+def of_means(
+    table: TrialTable, sampling: Sampling, values: Floats, swing: float, shortfall: float = 0
+) -> CellSums:
     """Of one value for each trial, for `Means` with this `swing`."""
     mean = sampling.mean(values)
     # One pixel has no jackknife, and no cost can be off by more than the floor's 20 bits.
     margin = min(mean.margin(swing / mean.pixels), -np.log2(FLOOR))
-    interval = Interval(*(mean.value + np.array([0, -margin, margin])).tolist())
+    interval = Interval(*(mean.value + np.array([0, -margin, margin + shortfall])).tolist())
     columns = {COST: values, NOISE: _noise(sampling, values, mean)}
+    columns[SHORTFALL] = np.full(len(values), shortfall)
     return _summed(table, sampling, interval, columns)[0]
 
 

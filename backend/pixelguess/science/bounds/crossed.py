@@ -23,6 +23,8 @@ from pixelguess.science.entropy import Counts, Floats, entropy, shares
 # The columns of a block's sums. Bets have a `COST`. Guesses have a `HISTOGRAM`, and the `LUCK` that
 # the assisted estimate takes out of their `log_guesses`.
 TRIALS, PIXELS, NOISE, COST, LUCK, HISTOGRAM = 0, 1, 2, 3, 4, slice(5, None)
+# A plain mean has no luck. In its place is how much too low it may be, besides chance.
+SHORTFALL = LUCK
 # In bits: about the most that people save or lose on a trial, where no trial has yet shown more.
 SWING = 1
 
@@ -129,7 +131,10 @@ def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertai
 
 def mean_interval(pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
     found, estimate = uncertainty(pools), sum(p.weight * p.bound for p in pools)
-    return Interval(estimate, estimate - found.margin, estimate + found.margin), found
+    short = sum(p.weight * p.total[SHORTFALL] / p.total[TRIALS] for p in pools)
+    return Interval(
+        estimate, estimate - found.margin, float(estimate + found.margin + short)
+    ), found
 
 
 def bound(pools: Sequence[Pool], bits: int) -> float:

@@ -33,6 +33,8 @@ NOT_TRIED = -1
 POWERS = np.linspace(0, 2, 21) ** 2
 # In nats. While there are few trials, they hold the model as it is and the person's shifts near 0.
 MODEL_RIDGE, PERSON_RIDGE = 4, 1
+# In bits. A code fitted to n trials can miss a gain of about this over n.
+MISSED = 8
 # Of the six shifts of a guess, its a and its b. Later guesses share the last.
 _A, _B = np.minimum(np.arange(256), 3), 4 + np.minimum(np.arange(256), 1)
 LN2 = float(np.log(2))
@@ -235,4 +237,12 @@ def _best_shifts(made: Choices, penalty: float) -> list[float]:
         jac=lambda shifts: made.derivatives(made.odds(shifts))[0] + 2 * ridge @ shifts,
         hess=lambda shifts: made.derivatives(made.odds(shifts))[1] + 2 * ridge,
     )
-    return list(found.x.tolist())
+    return list((found.x * _trust(made, made.odds(found.x), ridge)).tolist())
+
+
+def _trust(made: Choices, odds: Floats, ridge: Floats) -> float:
+    """James and Stein's factor, which is 0 for a fit that gains no more than chance would."""
+    curvature = made.derivatives(odds)[1]
+    by_chance = np.trace(np.linalg.solve(curvature + 2 * ridge, curvature)) / 2
+    gain = made.nats(made.offset).sum() - made.nats(odds).sum()
+    return float(1 - by_chance / gain) if gain > by_chance else 0
