@@ -186,6 +186,8 @@ def test_a_cell_and_a_condition_each_have_one_bound_on_every_page(lab, compared)
     measures = lab.get(f"/studies/{slug}/measures")["pictures"]
     played = [m["value"] for p in measures for m in p["measures"] if m["source"] == "participants"]
     assert played == [cell["leading"]["estimate"] for cell in results["cells"]]
+    tightest = [m["value"] for p in measures for m in p["measures"] if m["source"] == "both"]
+    assert tightest == [cell["upper_joint"]["estimate"] for cell in results["cells"]]
 
 
 @pytest.mark.parametrize(

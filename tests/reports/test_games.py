@@ -95,7 +95,7 @@ def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed
     }.items():
         [row] = rows_of(page, table)
         assert [row[3], *row[5 : 4 + len(bounds)]] == [BOUND.format(**bound) for bound in bounds]
-    assert re.findall(r"<strong>Table (\d+)", page) == [str(n) for n in range(1, 11)]
+    assert re.findall(r"<strong>Table (\d+)", page) == [str(n) for n in range(1, 13)]
 
 
 def test_bases_are_compared_with_deleted_pixels(lab, mixed):
@@ -133,7 +133,8 @@ def test_a_sweep_bounds_the_entropy_rate_in_the_report_and_the_live_view(lab):
     assert "by integrating" in lab.get(f"/studies/{slug}/report")["methods"]
     exponent = round(rate["upper"]["estimate"] * 32**2 * np.log10(2))
     for path in (f"{slug}?view=pictures", f"{slug}/report?full=true"):
-        [[_, used, bound, meaningful, possible, _]] = rows_of(page_of(lab, path), "rate")
+        [[_, used, bound, meaningful, possible, both, _]] = rows_of(page_of(lab, path), "rate")
+        assert both.split()[0] == f"{rate['upper_joint']['estimate']:.2f}"
         assert (used, bound.split()[0]) == ("2", f"{rate['upper']['estimate']:.2f}")
         # 16^1024 is 10^1233.
         assert (meaningful.split()[0], possible) == (f"10^{exponent:,}", "10^1,233")

@@ -24,7 +24,7 @@ class Measure(BaseModel):
     key: str
     label: str
     quantity: Quantity
-    source: Literal["participants", "machine", "calculated"]
+    source: Literal["participants", "machine", "both", "calculated"]
     condition: str | None = None
     value: float
     low: float | None = Field(None, description="With `high`, a 95 % interval")
@@ -68,10 +68,12 @@ def of_cell(cell: CellResult, label: str) -> Iterator[Measure]:
         ("cross_entropy", ", bets", cell.cross_entropy),
         ("upper_assisted", ", ranks" * bets, cell.upper_assisted),
         ("panel", ", panel", cell.panel.upper if cell.panel else None),
-        ("upper_joint", ", with the model", cell.upper_joint),
     ):
         if bound:
             yield _played(key, label + suffix, cell.quantity, bound, cell.condition)
+    if bound := cell.upper_joint:
+        both = _played("upper_joint", f"{label} + model", cell.quantity, bound, cell.condition)
+        yield both.model_copy(update={"source": "both"})
 
 
 def of_sweep(rate: PictureRate, who: str) -> Measure:

@@ -29,6 +29,7 @@ LONGEST_LABEL = 29
 MARKS: dict[str, dict[str, Any]] = {
     "participants": SOLID,
     "machine": MACHINE,
+    "both": {"color": COLOURS[2], "marker": "s"},
     "calculated": {"color": COLOURS[3], "marker": "D", "markersize": 3},
 }
 _BARS = BARS | UNJOINED
