@@ -112,6 +112,7 @@ def test_each_measure_stands_under_the_quantity_that_it_bounds(lab):
     assert found["condition"] == "few"
     assert {m.label for m in shown.measures if m.quantity == "entropy rate"} == {
         *("people, next (in raster order)", "people, deletion sweep", "learned code", "calculated"),
+        "people, next (in raster order) + model",
         *(f"{name} entropy" for name in ("spatial", "serial", "first-order")),
     }
     cells = {cell["condition"]: cell for cell in results["cells"]}

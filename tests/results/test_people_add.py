@@ -81,6 +81,17 @@ def test_those_who_know_half_the_answers_add_what_that_is_worth(game):
     assert summary.conditions[0].upper_joint == summary.headline.upper_joint == cell.upper_joint
 
 
+def test_a_few_pictures_that_differ_do_not_blur_their_joint_bound():
+    """The model is told one picture and is blind to the other, and each person meets only one."""
+    study = noise()
+    trials = played(study, [run_of(study, id) for id in range(1, 11)])
+    table = trials.table().counted()
+    told = 1e-9 + np.eye(16)[table["truth"]] * (table["cell"] == 1)[:, None]
+    found = added(trials, table, told).bounds
+    assert found.upper_joint.estimate == pytest.approx(2, abs=0.1)
+    assert found.upper_joint.margin < 0.1
+
+
 def test_any_model_can_be_the_one_that_people_add_to():
     """A model that is told the answers leaves them nothing to add."""
     study = noise()
@@ -123,7 +134,7 @@ def test_a_retrained_model_accounts_for_what_rests_on_it_and_for_nothing_else():
 
 @pytest.fixture(scope="module")
 def known(lab):
-    """Players know the left three quarters of the picture that is tagged so, and nothing of the other."""
+    """A player knows the left three quarters of the picture that is tagged so."""
     greys = np.random.default_rng(5).integers(256, size=(2, 32, 32))
     ids = [lab.upload(png(each), size=32) for each in greys]
     for id, kind in zip(ids, ("strange", "known"), strict=True):

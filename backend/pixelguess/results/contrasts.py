@@ -66,17 +66,20 @@ def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastR
     a, b = (_pools(study, sums, group, kind) for group in (compared.a, compared.b))
     low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
     signed = [*(replace(each, weight=-each.weight) for each in a), *b]
-    found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
+    if kind is Means:
+        (difference, found), unassisted = crossed.mean_interval(signed), None
+    else:
+        found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
+        difference = found.around(high.estimate - low.estimate)
+        unassisted = crossed.uncertainty(plain).around(crossed.bound(plain, first.picture.bits))
     return ContrastResult(
         **fields,
         **_counts(study, sums, played),
         **_generality(bool(found.participants_freedom), bool(found.scenes_freedom)),
         a=low,
         b=high,
-        difference=found.around(high.estimate - low.estimate),
-        difference_unassisted=crossed.uncertainty(plain).around(
-            crossed.bound(plain, first.picture.bits)
-        ),
+        difference=difference,
+        difference_unassisted=unassisted,
         uncertainty=found,
     )
 

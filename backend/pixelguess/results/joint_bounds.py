@@ -11,7 +11,15 @@ from pixelguess.results.fresh import Fresh
 from pixelguess.results.result_schema import JointBounds
 from pixelguess.results.sums import CellSums
 from pixelguess.results.trial_table import TrialTable
-from pixelguess.science.bounds.crossed import SWING, TRIALS, Means, mean_interval
+from pixelguess.science.bounds.crossed import (
+    COST,
+    SWING,
+    TRIALS,
+    Means,
+    Pool,
+    mean_interval,
+    uncertainty,
+)
 from pixelguess.science.bounds.jackknife import Z
 from pixelguess.science.bounds.joint import MISSED, Code, Costs
 from pixelguess.science.bounds.shannon import Interval
@@ -83,10 +91,21 @@ def group_joint(study: LoadedStudy, joints: Joints, cells: Sequence[StudyCell]) 
     for name in JointBounds.model_fields:
         held = {cell.id: joints[cell.id].sums[name] for cell in played}
         kind = partial(Means, swing=_swing(name, own, bits))
-        intervals[name], found = mean_interval([sums.pool(study, held, played, kind=kind)])
+        pool = sums.pool(study, held, played, kind=kind)
+        intervals[name], found = mean_interval([pool])
+        if name != PEOPLE_ADD and not found.scenes_freedom:
+            intervals[name] = uncertainty([_centred(pool, joints)]).around(pool.bound)
     variance = (weights / weights.sum()) ** 2 @ [part.variance for part in parts]
     # The spread over scenes already holds the luck of each one's fresh trials.
     return _bounds(intervals, 0 if found.scenes_freedom else Z * variance**0.5, bits)
+
+
+def _centred(pool: Pool, joints: Joints) -> Pool:
+    """Where the interval is for these pictures only, how hard the model finds each is no chance."""
+    rows = pool.sums.copy()
+    alone = [joints[id].sums["model_alone"].leading.estimate for id in pool.cell.tolist()]
+    rows[:, COST] -= rows[:, TRIALS] * alone
+    return replace(pool, sums=rows)
 
 
 def _swing(name: str, own: float, bits: int) -> float:

@@ -62,5 +62,6 @@ def contrast_is_precise(result: ContrastResult, margin: float) -> bool:
         and round(found.participants_freedom) + 1 >= FEWEST_GROUPS_TO_STOP
         and result.trials >= 2 * FEWEST_PIXELS_TO_STOP
         and 2 * result.machine_finished_trials <= result.trials
-        and found.margin <= margin
+        and result.difference
+        and result.difference.margin <= margin
     )

@@ -130,11 +130,11 @@ def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertai
 
 
 def mean_interval(pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
+    """Weights may be negative, for a difference."""
     found, estimate = uncertainty(pools), sum(p.weight * p.bound for p in pools)
-    short = sum(p.weight * p.total[SHORTFALL] / p.total[TRIALS] for p in pools)
-    return Interval(
-        estimate, estimate - found.margin, float(estimate + found.margin + short)
-    ), found
+    short = np.array([p.weight * p.total[SHORTFALL] / p.total[TRIALS] for p in pools])
+    down, up = found.margin - short[short < 0].sum(), found.margin + short[short > 0].sum()
+    return Interval(estimate, float(estimate - down), float(estimate + up)), found
 
 
 def bound(pools: Sequence[Pool], bits: int) -> float:
