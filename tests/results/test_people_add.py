@@ -21,6 +21,7 @@ from pixelguess.results import coding, fresh
 from pixelguess.results.added import added
 from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.study_trials import StudyTrials
+from pixelguess.science.bounds.joint import NOT_TRIED, Guesses, fit, tempered
 from pixelguess.science.entropy import entropy
 from pixelguess.studies.contrast import Contrast
 from tests.reports.reading import fetch, page_of, rows_of
@@ -102,6 +103,15 @@ def test_any_model_can_be_the_one_that_people_add_to():
     assert blind.contrast(study, Contrast(**VERSIONS)).difference.low > 0.5
     assert told.bounds.people_add.estimate == pytest.approx(0, abs=0.001)
     assert told.bounds.upper_joint.estimate == pytest.approx(0, abs=0.001)
+
+
+@pytest.mark.parametrize("wrong", [0, 2, 20, 200, 600])
+def test_fresh_trials_give_the_cost_at_the_fitted_powers_even_of_a_model_with_zeros(wrong):
+    each, truth = np.arange(1000), np.arange(1000) % 16
+    sure = np.eye(16)[np.where(each < wrong, 15 - truth, truth)]
+    for code in fit(Guesses(sure, np.full(sure.shape, NOT_TRIED), truth, each)):
+        exact = -np.log2(tempered(sure, code.power)[each, truth]).mean()
+        assert fresh.Fresh.of(sure, truth).at([code.power])[0] == pytest.approx(exact, abs=0.002)
 
 
 def test_results_that_grew_are_those_worked_out_afresh(monkeypatch):

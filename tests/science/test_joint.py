@@ -85,6 +85,11 @@ def test_the_power_undoes_overconfidence():
     assert [code.power for code in codes] == pytest.approx([0.5] * joint.FOLDS, abs=0.03)
 
 
+def test_the_power_also_gives_back_the_levels_that_overconfidence_had_all_but_ruled_out():
+    _, probabilities, _ = world(50)
+    assert joint.tempered(probabilities**2.5, 0.4) == pytest.approx(probabilities)
+
+
 def test_repeating_a_badly_shaped_model_adds_nothing():
     """No power cures this model, so its own order of guesses must take that gain first."""
     _, probabilities, truth = world(3000)

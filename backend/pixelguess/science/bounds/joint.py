@@ -27,14 +27,16 @@ from pixelguess.science.entropy import Counts, Floats
 
 # No level's probability is less, since a model may give zeros. A trial costs at most 20 bits.
 FLOOR = 2.0**-20
+# Before tempering it is lower, or an overconfident model would lose its order of unlikely levels.
+RAW_FLOOR = 2.0**-40
 FOLDS = 5
 NOT_TRIED = -1
 # Where a model's cost is measured, to be interpolated between.
-POWERS = np.linspace(0, 2, 21) ** 2
+POWERS = np.linspace(0, 2, 41) ** 2
 # In nats. While there are few trials, they hold the model as it is and the person's shifts near 0.
 MODEL_RIDGE, PERSON_RIDGE = 4, 1
 # In bits. A code fitted to n trials can miss a gain of about this over n.
-MISSED = 8
+MISSED = 10
 # Of the six shifts of a guess, its a and its b. Later guesses share the last.
 _A, _B = np.minimum(np.arange(256), 3), 4 + np.minimum(np.arange(256), 1)
 LN2 = float(np.log(2))
@@ -191,15 +193,15 @@ def costs(codes: list[Code], trials: Trials) -> Costs:
     return Costs(*found)
 
 
-def floored(probabilities: ArrayLike) -> Floats:
-    """Each row as shares of its sum, with the `FLOOR`."""
+def floored(probabilities: ArrayLike, floor: float = FLOOR) -> Floats:
+    """Each row as shares of its sum, with the floor."""
     given = np.asarray(probabilities, float)
-    raised = np.maximum(given, FLOOR * given.sum(axis=-1, keepdims=True))
+    raised = np.maximum(given, floor * given.sum(axis=-1, keepdims=True))
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
 def tempered(probabilities: ArrayLike, power: float) -> Floats:
-    return floored(floored(probabilities) ** power)
+    return floored(floored(probabilities, RAW_FLOOR) ** power)
 
 
 def calibrated(probabilities: Floats, shifts: list[float]) -> Floats:
@@ -216,7 +218,7 @@ def calibrated(probabilities: Floats, shifts: list[float]) -> Floats:
 
 def costs_by_power(probabilities: ArrayLike, truth: Counts) -> Floats:
     """Each trial's cost in bits to the tempered model, with a row for each of the `POWERS`."""
-    logs = np.log(floored(probabilities).T, dtype=np.float32, order="C")
+    logs = np.log(floored(probabilities, RAW_FLOOR).T, dtype=np.float32, order="C")
     own = logs[truth, np.arange(len(truth))]
     nats = [np.log(np.exp(p * logs).sum(axis=0)) - p * own for p in POWERS.tolist()]
     return np.asarray(np.minimum(nats, -np.log(FLOOR)) / LN2, float)
