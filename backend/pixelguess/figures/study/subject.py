@@ -75,7 +75,7 @@ def report_figure(shows: Callable[[Subject], object], **rest: Any) -> Callable[[
         def marked(figure: Figure, both: tuple[object, bool]) -> None:
             shown, simulated = both
             if simulated:
-                figure.suptitle("Study with simulated participants", fontweight="bold")
+                figure.suptitle("Study with simulated participants", fontweight="bold", wrap=True)
             draw(figure, shown)
 
         return marked
