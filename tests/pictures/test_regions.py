@@ -42,6 +42,14 @@ def test_a_region_drawn_on_the_original_is_cropped_and_reduced_like_it(lab):
     assert np.array_equal(region_of(lab, picture), box((32, 32), 2, 5, 6))
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_mask_of_zeros_and_ones_is_a_region(lab, dtype):
+    picture, file = lab.upload(size=32), io.BytesIO()
+    Image.fromarray(box((256, 256), 16, 41, 48).astype(dtype)).save(file, "PNG")
+    checked(lab.request("PUT", f"/pictures/{picture}/region", content=file.getvalue()))
+    assert np.array_equal(region_of(lab, picture), box((32, 32), 2, 5, 6))
+
+
 def test_white_strokes_on_a_transparent_layer_are_the_region(lab):
     picture, strokes = lab.upload(size=32), box((32, 32), 4, 9, 6)
     layer = png(np.dstack([strokes * 255] * 4))

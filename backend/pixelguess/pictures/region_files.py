@@ -12,6 +12,8 @@ from pixelguess.pictures.decoding.sources import read
 # Transparency is read as mid-grey, and must not count as white.
 _WHITE_FROM = 0.501
 _MOST_GREY = 0.25
+# Segmentation programs mark a region with 1, which in an 8-bit file looks black.
+_LABEL = 1.001 / 255
 
 
 def read_region(
@@ -25,6 +27,8 @@ def read_region(
     height, width = drawing.upright.shape[:2]
     left, top, side = _square(width, height, size, preparation)
     grey = drawing.average((left, top, left + side, top + side), size, size)
+    if 0 < grey.max() <= _LABEL:
+        grey = grey / grey.max()
     if not drawing.transparent and np.mean(np.abs(grey - 0.5) < 0.35) > _MOST_GREY:
         raise Invalid("A region is a black and white picture, and much of this one is grey.")
     if not (region := grey >= _WHITE_FROM).any():
