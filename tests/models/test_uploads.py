@@ -12,6 +12,7 @@ from sqlmodel import func, select
 import pixelguess as pg
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import ModelPlay, UploadedModel
+from pixelguess.exports.differences import RETRAINED, ranking_differences
 from pixelguess.exports.recompute import recompute
 from pixelguess.models import uploads
 from pixelguess.replay import adding
@@ -108,6 +109,22 @@ def test_recompute_notices_other_probabilities(sqlite_lab, tmp_path):
     found = recompute(path)
     assert not found.agrees
     assert {each.figure.split(".")[0] for each in found.differences["person"]} == {"left"}
+
+
+def test_a_retrained_predictor_explains_only_what_rests_on_the_trials_that_it_finished():
+    def ranking(value):
+        rows = [{"name": n, "upper": value, "difference": value} for n in ("people", "mine")]
+        return [{"condition": "main", "bits": 4, "rows": rows}]
+
+    def explained(version, finished):
+        cells = [{"condition": "main", "machine_finished_trials": finished}]
+        then, now = ({"codes": [{"model_version": v}], "cells": cells} for v in (1, version))
+        found = list(ranking_differences(ranking(1.0), ranking(2.0), then, now))
+        assert len(found) == 4
+        return {each.figure for each in found if each.why == RETRAINED}
+
+    assert explained(1, 1) == explained(2, 0) == set()
+    assert explained(2, 1) == {"people.upper", "people.difference", "mine.difference"}
 
 
 @pytest.mark.parametrize("pictures", [1, 6])

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from pixelguess.models.ranking import PEOPLE
 from pixelguess.results.result_schema import JointBounds
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.contrast import PEOPLE_ADD
@@ -54,6 +56,24 @@ def differences(
             why = RETRAINED
         found.append(Difference(place or "the study", figure, old, new, why))
     return found
+
+
+def ranking_differences(
+    archived: list[Any], now: list[Any], results_then: dict[str, Any], results: dict[str, Any]
+) -> Iterator[Difference]:
+    """Rows are matched by name, since two that are all but level can change places."""
+    retrained = _model_versions(results_then) - _model_versions(results)
+    missing: dict[str, Any] = {"rows": []}
+    for old, new in zip_longest(archived, now, fillvalue=missing):
+        place = "the ranking of {condition} at {bits} bits".format(**old | new)
+        cells = _concerned(new, results["cells"])
+        # The learned predictor bears on the other rows only through people's guess numbers.
+        finished = retrained and any(cell["machine_finished_trials"] for cell in cells)
+        before, after = ({row["name"]: row for row in each["rows"]} for each in (old, new))
+        for path, was, has_become in changed(before, after):
+            explained = finished and ("difference" in path[1:] or path[0] == PEOPLE)
+            why = RETRAINED if explained else None
+            yield Difference(place, ".".join(map(str, path)), was, has_become, why)
 
 
 def _model_versions(results: dict[str, Any]) -> set[int]:

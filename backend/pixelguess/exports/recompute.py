@@ -1,11 +1,9 @@
 """A study's results again, from nothing but its archive's guesses, seeds and pictures."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from pixelguess.exports.differences import Difference, changed, differences
+from pixelguess.exports.differences import Difference, differences, ranking_differences
 from pixelguess.exports.models import RANKING
 from pixelguess.exports.reading import opened
 from pixelguess.models.ranking import Uploaded, rank
@@ -38,24 +36,12 @@ def recompute(path: Path) -> Recomputed:
     summaries, found = trials.summaries(bounds), {}
     for kind, summary in summaries.items():
         rejudged = _cells_rejudged(trials, kind, reader.excluded)
-        found[kind] = differences(archived[kind], summary.model_dump(), reader.methods, rejudged)
+        then, now = archived[kind], summary.model_dump()
+        found[kind] = differences(then, now, reader.methods, rejudged)
         if models:
-            now = [each.model_dump() for each in rank(trials, kind, summary, models)]
-            found[kind] += _in_the_ranking(ranked[kind], now)
+            rows = [each.model_dump() for each in rank(trials, kind, summary, models)]
+            found[kind] += ranking_differences(ranked[kind], rows, then, now)
     return Recomputed(summaries, found)
-
-
-def _in_the_ranking(archived: list[Any], now: list[Any]) -> Iterator[Difference]:
-    """Rows are matched by name, since two that are all but level can change places."""
-
-    def by_name(conditions: list[Any]) -> dict[str, Any]:
-        return {
-            f"{each['condition']}, {each['bits']} bits": {row["name"]: row for row in each["rows"]}
-            for each in conditions
-        }
-
-    for (condition, *figure), old, new in changed(by_name(archived), by_name(now)):
-        yield Difference(f"ranking of {condition}", ".".join(map(str, figure)), old, new, None)
 
 
 def _cells_rejudged(
