@@ -1,6 +1,7 @@
 """An archive gives back the tiles that the server sent."""
 
 import csv
+import hashlib
 import io
 import zipfile
 from pathlib import Path
@@ -133,7 +134,7 @@ def test_earlier_archives(path):
     counted = [r for r in rows if r["counted"].upper() == r["solved"].upper() == "TRUE"]
     now, found = recompute(path).summaries, set()
     for kind, summary in now.items():
-        trials = list(pg.tiles(path, simulated=kind == "simulated"))
+        trials = list(pg.tiles(path, kind == "simulated")) if summary.participants else []
         assert len(trials) == sum(cell.trials for cell in summary.cells)
         found |= {
             (
@@ -149,6 +150,14 @@ def test_earlier_archives(path):
         }
     assert counted
     assert {tuple(int(row[name]) for name in columns) for row in counted} <= found
+
+
+def test_the_first_releases_tiles_are_those_that_its_own_code_drew():
+    path = Path(__file__).parents[1] / "releases/0001/archive.zip"
+    drawn = b"".join(trial.tile.tobytes() for trial in pg.tiles(path, simulated=True))
+    assert hashlib.sha256(drawn).hexdigest().startswith("4ca373f6db105d6c92c1b9e8f0eec2c3")
+    with pytest.warns(UserWarning, match="only simulated trials"):
+        assert not list(pg.tiles(path))
 
 
 def test_what_is_no_archive_is_refused(tmp_path):

@@ -8,7 +8,7 @@ from pixelguess.exports.reading import Archive, opened
 from pixelguess.models.ranking import Uploaded, contests
 from pixelguess.replay.fresh import MOST_FRESH, play_fresh
 from pixelguess.replay.playing import plays
-from pixelguess.replay.trials import Trial, counted_blocks, counted_trials
+from pixelguess.replay.trials import Trial, counted_blocks, counted_trials, only_simulated
 from pixelguess.results.study_trials import KINDS, StudyTrials
 from pixelguess.science.predictors.models import Model
 
@@ -45,8 +45,8 @@ def benchmark(
         counted = StudyTrials(reader.study)
         made = Uploaded(0, "model", list(plays(model, trials(), counted_trials(reader, [kind]))))
         if not counted.runs:
-            other = not simulated and counted_trials(reader, ["simulated"])
-            hint = ". It has simulated ones, which count only if you ask for them" * bool(other)
+            other = not simulated and only_simulated(reader)
+            hint = ". It has simulated ones, which count only if you ask for them" * other
             raise ValueError(f"{archive} has no counted trial of a {_WHO[simulated]}{hint}")
     return [
         {"condition": contest.cell.condition.name, "bits": contest.sample.bits}

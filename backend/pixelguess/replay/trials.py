@@ -1,5 +1,6 @@
 """An archive's counted trials, each exactly as it was seen."""
 
+import warnings
 from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -98,6 +99,8 @@ def tiles(archive: Archive, simulated: bool = False) -> Iterator[Trial]:
     They are people's, or with `simulated` those of the simulated participants.
     """
     with opened(archive) as reader:
+        if not simulated and only_simulated(reader):
+            warnings.warn(f"{archive} has only simulated trials; give simulated=True", stacklevel=2)
         for block in counted_blocks(reader, [KINDS[simulated]]):
             yield from block.trials()
 
@@ -124,3 +127,7 @@ def counted_trials(reader: Reader, kinds: Collection[str]) -> int:
     """By the archived results, so it is known before any guess is read."""
     results = reader.json("results.json")
     return sum(cell["trials"] for kind in kinds for cell in results[kind]["cells"])
+
+
+def only_simulated(reader: Reader) -> bool:
+    return not counted_trials(reader, ["person"]) and counted_trials(reader, ["simulated"]) > 0
