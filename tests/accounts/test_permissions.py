@@ -33,11 +33,10 @@ OPEN_TO_ALL = {
     "/docs",
     "/healthz",
     "/password/{link}",
-    "/s/{path:path}",
-    "/S/{path:path}",
     "/sign-in",
     "/sign-out",
     "/static/{path:path}",
+    "/{start:link_start}/{path:path}",
 }
 
 

@@ -22,6 +22,8 @@ MANGLED = [
     "demo?PROLIFIC_PID=5fA+",
     "demo?PROLIFIC_PID=5fA).",
     "demo?PROLIFIC_PID=5fA/",
+    "demo?PROLIFIC_PID=%225fA%22",
+    "demo?PROLIFIC_PID=%E2%80%9C5fA%E2%80%9D",
     "demo?PROLIFIC_PID=5fA%3E%E2%80%8B%C2%A0%0D%0A",
     "demo?STUDY_ID=1&amp;PROLIFIC_PID=5fA&amp;SESSION_ID=2",
     "demo?STUDY_ID=1&amp;amp;PROLIFIC_PID=5fA",
@@ -57,7 +59,9 @@ def test_mangled_links_open_for_their_id(lab):
     for ending in MANGLED:
         reply = lab.http.get("/s/" + ending.replace("demo", slug).replace("DEMO", slug.upper()))
         assert (reply.status_code, config_of(reply)["external_id"]) == (200, "5fA"), ending
-    assert lab.http.head(f"/S/{slug}?PROLIFIC_PID=5fA").status_code == 200
+    for start in ("/S/", "//s/", "///S//"):
+        link = lab.http.base_url.copy_with(raw_path=f"{start}{slug}?PROLIFIC_PID=5fA".encode())
+        assert lab.http.head(link).status_code == 200, start
 
 
 @pytest.mark.parametrize(
@@ -66,6 +70,8 @@ def test_mangled_links_open_for_their_id(lab):
         UNFILLED,
         "{{%SESSION_ID%}}",
         "[ID]",
+        '"[ID]"',
+        "{{participantId}}",
         "<id>",
         "%SURVEY_CODE%",
         f"P{UNFILLED}",

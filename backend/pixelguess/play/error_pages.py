@@ -7,6 +7,7 @@ from typing import Any, cast
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 
+from pixelguess.play.links import START
 from pixelguess.play.pages import task_html
 
 Handler = Callable[[Request, Any], Awaitable[Response]]
@@ -22,7 +23,7 @@ def _for_participants(handler: Handler) -> Handler:
     async def answer(request: Request, error: Exception) -> Response:
         reply = await handler(request, error)
         root = request.app.state.settings.root_path
-        if not re.match(r"/+[sS]\b", request.url.path.removeprefix(root)):
+        if not re.match(rf"{START}\b", request.url.path.removeprefix(root)):
             return reply
         if reply.status_code >= 500:
             html = task_html(root, None, "unavailable", method=request.method)

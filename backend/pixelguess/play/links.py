@@ -8,6 +8,8 @@ from urllib.parse import unquote
 from pixelguess.errors import Invalid
 from pixelguess.studies.recruiting import Recruiter, is_id
 
+# A base address that ends in a slash doubles the first one.
+START = "/*[sS]"
 MOST_ENCODINGS = 4
 _PATH = re.compile(r"\W*([a-z0-9][a-z0-9_-]{0,62})(?![\w-])\W*(.*)", re.IGNORECASE | re.DOTALL)
 _TOKEN = re.compile(r"[0-9]+\.[0-9a-f]{36}")
@@ -15,7 +17,8 @@ _SEPARATOR = r"[?&](?:amp;|#38;)*"
 # What was percent-encoded may be part of a value, so it is cut only where a parameter follows.
 _DECODED_SEPARATOR = rf"(?:{_SEPARATOR}|^amp;)(?=\s*[\w%-]+\s*[=%]|$)"
 _BLANKS = " \t\r\n\u00a0\u200b\u200e\u200f\ufeff"
-# Only the end loses its punctuation. With the start, a placeholder such as [ID] would become an id.
+# The start loses only quotes. Without its bracket, a placeholder such as [ID] would become an id.
+_QUOTES = "\"'“\u2018«"
 _PUNCTUATION = ".,;:!)]>\"'/\\*”’»。"
 
 
@@ -64,4 +67,4 @@ def _values(query: str, wanted: str, decoded: int = 0) -> Iterator[str]:
             yield from _values(unquote(parameter), wanted, decoded + 1)
         elif ours and equals:
             once = re.sub(f"^(?:{re.escape(wanted)}=)+", "", value, flags=re.IGNORECASE)
-            yield once.lstrip(_BLANKS).rstrip(_BLANKS + _PUNCTUATION)
+            yield once.lstrip(_BLANKS + _QUOTES).rstrip(_BLANKS + _PUNCTUATION)

@@ -7,11 +7,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2.utils import htmlsafe_json_dumps
 from sqlmodel import Session
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from pixelguess.database.tables import Participant, Study
 from pixelguess.errors import NotSignedIn
 from pixelguess.play import looks, tokens
-from pixelguess.play.links import Link
+from pixelguess.play.links import START, Link
 from pixelguess.play.states import way_out
 from pixelguess.play.visits import Visit
 from pixelguess.studies.edition import LoadedStudy, load
@@ -21,6 +22,12 @@ from pixelguess.web.dependencies import PUBLIC, in_transaction
 from pixelguess.web.refusals import API
 from pixelguess.web.templates import environment
 
+
+class _LinkStart(PathConvertor):
+    regex = START
+
+
+register_url_convertor("link_start", _LinkStart())
 router = APIRouter(dependencies=PUBLIC)
 
 
@@ -93,8 +100,7 @@ def _exits(recruiter: Recruiter, visit: Visit) -> dict[str, Any]:
     return exits | dict.fromkeys(("paused", "closed"), exits["full"])
 
 
-@router.api_route("/s/{path:path}", methods=["GET", "HEAD", "POST"])
-@router.api_route("/S/{path:path}", methods=["GET", "HEAD", "POST"])
+@router.api_route("/{start:link_start}/{path:path}", methods=["GET", "HEAD", "POST"])
 async def participant_page(request: Request) -> Response:
     link = Link.read(request.path_params["path"], request.scope["query_string"].decode("latin-1"))
     if link.withdrawal_token is not None:
