@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from pixelguess.studies.texts import DEFAULTS
 from tests.browser.player import Player
+from tests.support import eventually
 
 GUESSES = "**/play/guesses"
 SONA = {"finished": {"link": "https://sona.example/webstudy_credit.aspx?survey_code=XXXX"}}
@@ -109,6 +110,8 @@ def test_a_long_outage_offers_the_fault_exit_and_still_recovers(page, player, st
     expect(page.locator("#outage")).to_have_attribute("hidden", "")
     page.clock.fast_forward(5000)
     assert (player.screen(), len(study.guesses())) == ("fault", 1)
+    progress = f"/studies/{study.slug}/progress"
+    assert eventually(lambda: study.lab.get(progress)["page_exits"]["fault"]) == 1
     player.press("fault")
     assert player.trial().number == 2
     assert player.guess(study.truth(player.trial()))
@@ -180,6 +183,20 @@ def test_a_stale_tab_is_brought_up_to_date_and_says_so(page, player, open_study,
     assert stale.trial() == player.trial()
     assert study.guesses() == stored
     assert stale.guess(study.truth(stale.trial()))
+
+
+def test_a_tab_left_at_a_break_catches_up_before_it_takes_an_answer(page, player, open_study):
+    study = open_study(picture_count=2, blocks_per_participant=2)
+    player.join(study.url).play_block()
+    player.sees("break")
+    ahead = Player(page.context.new_page())
+    ahead.page.goto(study.url)
+    ahead.press("returning", "me")
+    ahead.solve()
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    player.press("break")
+    expect(page.locator("#hint")).to_have_text(DEFAULTS["live_elsewhere"])
+    assert player.trial() == ahead.trial()
 
 
 def test_two_studies_and_two_ids_in_one_browser_never_mix(page, player, open_study):

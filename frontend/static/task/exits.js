@@ -27,17 +27,22 @@ export function withExit(id, { code, link }) {
   return id;
 }
 
-/**
- * The screen of an exit that the server would not know of. It is told once, to add one to a count,
- * and nobody waits to hear whether that worked.
- *
- * @param {string} name
- */
+/** A fault is often the server's own, so this keeps trying. @param {string} name */
+async function count(name) {
+  const url = `${config.api}/studies/${config.slug}/exits/${name}`;
+  const request = fetch(url, { method: "POST", credentials: "omit", keepalive: true });
+  const status = await request.then(
+    (reply) => reply.status,
+    () => 500,
+  );
+  if (status >= 500) setTimeout(() => count(name), 5000);
+}
+
+/** The screen of an exit that the server would not know of, and is told once. @param {string} name */
 export function ownExit(name) {
   const [id, counted] = [name.replace("_", "-"), notes().counted ?? []];
   if (!config.preview_token && !counted.includes(name)) {
-    const url = `${config.api}/studies/${config.slug}/exits/${name}`;
-    fetch(url, { method: "POST", credentials: "omit", keepalive: true }).catch(() => {});
+    count(name);
     note({ counted: [...counted, name] });
   }
   find(`#${id}`).classList.toggle("held", Boolean(exits[name].held));

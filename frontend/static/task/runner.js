@@ -120,6 +120,15 @@ export class BlockRunner {
   }
 }
 
+function nextReturn() {
+  return new Promise((resolve) => {
+    window.onfocus = document.onvisibilitychange = () => document.hidden || resolve(null);
+  });
+}
+
+/** It outlasts an attempt, since they may come back during a break. */
+let returned = nextReturn();
+
 /**
  * Whenever the participant comes back to this window, ask whether the run has gone on without it.
  *
@@ -127,10 +136,9 @@ export class BlockRunner {
  */
 async function playedElsewhere({ latest }, { trial }, signal) {
   for (;;) {
-    await new Promise((resolve) => {
-      const back = () => document.hidden || resolve(null);
-      for (const type of ["focus", "visibilitychange"]) addEventListener(type, back, { signal });
-    });
+    await returned;
+    signal.throwIfAborted();
+    returned = nextReturn();
     const state = await latest?.();
     if (state && !isAt(state, [trial.number, trial.wrong.length])) return state;
   }
