@@ -1,15 +1,20 @@
 """The close-up, the layout round it, and practice that looks the same."""
 
 import itertools
+import shutil
+from pathlib import Path
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from pixelguess.studies.texts import DEFAULTS
 from tests.browser.audit import audit
 from tests.browser.player import PHONE, Player
 from tests.browser.screen import Screen
+from tests.support.service import Service
 
+FIRST_RELEASE = Path(__file__).parents[1] / "releases/0001/database.db"
 BOXES = """parts => parts.map(part => {
   const {left, top, right, bottom} = document.querySelector(part).getBoundingClientRect();
   return [left, top, right, bottom];
@@ -88,6 +93,38 @@ def test_a_phone_can_be_turned_mid_trial_and_steps_through_narrow_swatches(new_p
     with page.expect_response("**/play/guesses"):
         page.tap("#confirm")
     assert [guess.level for guess in study.guesses()] == [25]
+    player.trial()
+    rows = [colours_in(row[None])[1] > 0 for row in screen.cut("#palette")]
+    assert sum(rows) >= 12 * 2, "a narrow swatch's cross is as tall as any"
+
+
+def test_on_every_phone_a_bets_terms_and_the_way_back_to_it_are_in_sight(new_page, open_study):
+    player = Player(new_page(**PHONE | {"device_scale_factor": 2}))
+    page = player.join(open_study(conditions=[{"game": "betting"}]).url).page
+    for width, height in PHONES:
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator("#canvas")).to_have_css("width", f"{width}px")
+        for up, terms in [(0.1, "Even stakes"), (0.72, "at worst")]:
+            page.touchscreen.tap(*player.spot(8, up))
+            expect(page.locator("#readout")).to_contain_text(terms)
+            assert page.evaluate("readout.scrollWidth <= readout.clientWidth"), (width, terms)
+        page.tap("#board .help")
+        expect(page.locator("#help button")).to_be_in_viewport(ratio=1)
+        page.tap("#help button")
+
+
+@pytest.mark.slow
+def test_a_study_stored_by_the_first_release_keeps_its_one_view(tmp_path, page, player):
+    (tmp_path / "data").mkdir()
+    shutil.copy(FIRST_RELEASE, tmp_path / "data/pixelguess.db")
+    page.set_viewport_size({"width": 1366, "height": 641})
+    with Service(tmp_path) as service:
+        service.serve("--no-worker")
+        trial = player.join(f"http://127.0.0.1:{service.port}/s/games?PROLIFIC_PID=new").trial()
+        assert page.locator("#closeup").count() == 0
+        assert page.locator("#picture").bounding_box()["width"] == 384
+        player.solve()
+        assert player.trial().number == trial.number + 1
 
 
 def test_past_the_pictures_edge_the_closeup_is_hatched(player, open_study):

@@ -45,7 +45,8 @@ export const guess = {
 
 /** @type {(context: Context, swatch: Box, ratio: number) => void} */
 function crossOut(context, swatch, ratio) {
-  const [{ x, y }, arm] = [centreOf(swatch), Math.min(0.3 * swatch.width, 7 * ratio)];
-  const cross = `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
+  const [{ x, y }, up] = [centreOf(swatch), 7 * ratio];
+  const arm = Math.min(0.3 * swatch.width, up);
+  const cross = `M${x - arm} ${y - up}l${2 * arm} ${2 * up}m0 ${-2 * up}l${-2 * arm} ${2 * up}`;
   outline(context, new Path2D(cross), RED, Math.min(2.5 * ratio, arm));
 }
