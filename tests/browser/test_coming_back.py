@@ -1,5 +1,7 @@
 """Whoever comes back, in this browser or another, is told the truth."""
 
+from collections import Counter
+
 from playwright.sync_api import expect
 
 from tests.browser.audit import reaches
@@ -129,3 +131,12 @@ def test_four_ids_in_one_browser_get_other_pictures_or_are_flagged(page, player,
     shared, again = "shared browser", "met a scene again"
     assert flags(study)[::3] == [[], [shared], [shared], [shared, again]]
     assert f'"badge warning">{again}' in study.lab.page(f"/studies/{study.slug}/participants")
+
+
+def test_the_live_page_counts_each_kind_of_turning_away(user):
+    slug, counts = user.lab.study(), {"full": 1, "paused": 2, "closed": 3}
+    for cause in Counter(counts).elements():
+        user.lab.request("POST", f"/studies/{slug}/exits/{cause}")
+    user.visit(f"/studies/{slug}")
+    for cause, count in counts.items():
+        expect(user.fact(f"Study {cause}")).to_have_text(str(count))

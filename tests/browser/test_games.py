@@ -2,6 +2,7 @@
 
 import math
 import re
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -246,3 +247,18 @@ def test_a_mixed_study_teaches_each_game_once_and_keeps_one_scale(page, player, 
     player.sees("finished")
     assert [guess.trial for guess in study.guesses()] == [1, 2, 3, 4]
     assert len({(guess.scale, guess.closeup_scale) for guess in study.guesses()}) == 1
+
+
+def test_the_editor_starts_from_a_band_that_shows_and_refuses_one_that_does_not(user):
+    user.lab.upload((files("pixelguess.pictures") / "demo/city.png").read_bytes())
+    user.visit("/studies/new")
+    user.type({"Title": user.name})
+    user.press("All")
+    user.page.get_by_text("Options").click()
+    user.field("Basis").select_option("haar")
+    expect(user.field("Band")).to_have_value("mean")
+    user.field("Band").select_option("h1")
+    user.sees("people could not tell them apart")
+    user.field("Band").select_option("mean")
+    user.press("Create the draft")
+    user.arrives(f"/studies/{user.name}")
