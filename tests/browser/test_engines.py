@@ -19,6 +19,7 @@ from tests.browser.screen import Views
 from tests.support import missing
 
 pytestmark = pytest.mark.slow
+AFTER_A_FRAME = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
 
 
 @pytest.fixture
@@ -78,6 +79,8 @@ class Visitor(Views):
         return Trial(**json.loads(self.find(READY).get_attribute("data-trial")))
 
     def capture(self):
+        """WebKit's screenshot is its last frame, which can be older than the page."""
+        self.driver.execute_async_script(AFTER_A_FRAME)
         return decode(self.driver.get_screenshot_as_png())
 
     def find(self, selector):
@@ -114,7 +117,7 @@ class Visitor(Views):
             self.press(screen)
             for _ in range(pixels):
                 self.find(READY)
-                closeup = decode(self.find("#closeup").screenshot_as_png)
+                closeup = self.cut("#closeup")
                 near = closeup[len(closeup) // 2 - 30, closeup.shape[1] // 2 - 30, 0]
                 self.guess(near // 17, self.click)
         self.press("ready")
