@@ -27,6 +27,7 @@ LOWEST_RANK = {
 }
 OPEN_TO_ALL = {
     "/api/v1/published/{slug}",
+    "/api/v1/published/{slug}/contrast",
     "/api/v1/studies/{slug}/departures",
     "/api/v1/studies/{slug}/exits/{exit}",
     "/api/v1/studies/{slug}/participants",
