@@ -140,7 +140,7 @@ def _fill(service, lab, slug: str) -> None:
     guesses = trials = 0
     while trials < TRIALS:
         each = guesses / trials if trials else 1
-        guesses += seed_runs(service, slug, max(each * (TRIALS - trials), 1000))
+        guesses += seed_runs(service, slug, max(round(each * (TRIALS - trials)), 1000))
         lab.request("PATCH", f"/studies/{slug}", json={"title": f"{guesses} guesses"})
         trials = eventually(results, 900)["headline"]["trials"]
 
