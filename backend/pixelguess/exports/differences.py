@@ -52,8 +52,8 @@ def differences(
         place = ", ".join(f"{key} {row[key]}" for key in _NAMING if key in row)
         figure = ".".join(str(step) for step in inner if step not in ("estimate", "mean"))
         why = _why(path, row, now["cells"], rejudged) if methods == 1 else None
-        if retrained and _rests_on_the_model(path, row, now["cells"]):
-            why = RETRAINED
+        if retrained and _rests_on_the_model(path, row, now["cells"], rejudged):
+            why = why or RETRAINED
         found.append(Difference(place or "the study", figure, old, new, why))
     return found
 
@@ -77,12 +77,21 @@ def ranking_differences(
 
 
 def _model_versions(results: dict[str, Any]) -> set[int]:
-    return {each["model_version"] for each in results.get("codes", ())}
+    """Results from before the joint code had the first."""
+    return {each["model_version"] for each in results["codes"]} if "codes" in results else {1}
 
 
-def _rests_on_the_model(path: Path, row: dict[str, Any], cells: list[dict[str, Any]]) -> bool:
+def _rests_on_the_model(
+    path: Path,
+    row: dict[str, Any],
+    cells: list[dict[str, Any]],
+    rejudged: Collection[tuple[int, str]],
+) -> bool:
     joint = row.get("measure") == PEOPLE_ADD or not _BY_THE_MODEL.isdisjoint(path)
-    return joint or any(cell["machine_finished_trials"] for cell in _concerned(row, cells))
+    return joint or any(
+        cell["machine_finished_trials"] or (cell["picture"], cell["condition"]) in rejudged
+        for cell in _concerned(row, cells)
+    )
 
 
 def _concerned(row: dict[str, Any], cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
