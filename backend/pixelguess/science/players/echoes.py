@@ -19,7 +19,7 @@ def surprises_echoed(levels: Levels, bits: int, region: Region | None = None) ->
 
     A pixel is copied from the other place whose surroundings, turned, mirrored or made negative,
     are most like its own. That gets a fifth right in a photograph, and all in a symmetric picture.
-    With a `region`, only its pixels are asked about.
+    If few surprise it, its hardest pixels stand in. With a `region`, only its pixels count.
     """
     places = _surprises(levels, bits, region)[:MOST_SOUGHT]
     if len(places) < FEWEST_SOUGHT:
@@ -45,7 +45,10 @@ def _surprises(levels: Levels, bits: int, region: Region | None) -> Places:
     places = Mask(b"echoes", size, bits, everything, count, region=region).targets
     view = view_of(levels, bits, MODEL.looks(size, 0), np.divmod(places, size))
     played = MODEL.play(view, levels.take(places).astype(np.int16))
-    return places[np.greater(played.costs, SURPRISE)]  # type: ignore[arg-type]
+    costs = np.asarray(played.costs)
+    # The model half sees a short repeat. It is never surprised there, yet a person can be surer.
+    hardest = np.sort(costs)[-FEWEST_SOUGHT:].min()
+    return places.compress((costs > SURPRISE) | (costs >= hardest))
 
 
 def _most_alike(levels: Levels, places: Places, source: Levels, radius: int) -> Places:
