@@ -12,14 +12,22 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import typer
+from numpy.lib.stride_tricks import sliding_window_view
+from skimage.restoration import inpaint_biharmonic
 
 from pixelguess.pictures.preparing import picture_files, prepare
+from pixelguess.science.entropy import entropy
+from pixelguess.science.predictors import MODEL
 from pixelguess.science.predictors.rate import entropy_rate_bound
 from pixelguess.science.predictors.scoring import play, score
+from pixelguess.science.predictors.view import outwards, view_of
 from pixelguess.science.stimuli.levels import greys
 from pixelguess.science.stimuli.masks import Levels, Mask, Viewing
 
 CONDITIONS = [(4, 0.5), (4, 0.9), (2, 0), (8, 0)]
+HOLES = [1, 3, 7, 15]
+# Biharmonic inpainting reads so many pixels beyond a hole. Every third row and column is played.
+RIM, EVERY = 2, 3
 
 
 def main(folder: Path) -> None:
@@ -27,6 +35,12 @@ def main(folder: Path) -> None:
     pictures = [prepare(file) for file in files]
     print(f"Means over {len(files)} pictures of 128×128, in bits per pixel")
     headline(pictures)
+    print("hole: biharmonic histogram, learned histogram, ratio, learned cross-entropy")
+    for hole in HOLES:
+        peer, ours, cost = np.mean([round_holes(levels, hole) for levels in pictures], axis=0)
+        print(f"  {hole:2}: {peer:.3f} {ours:.3f} {ours / peer:.3f} {cost:.3f}")
+    noise = np.random.default_rng(0).integers(16, size=(128, 128))
+    print(f"Uniform 4-bit noise costs {score(noise, 'learned').cross_entropy:.3f}")
     speed(pictures[0])
     print("bits, deleted: median's histogram, learned histogram, learned cross-entropy")
     for bits, deleted in CONDITIONS:
@@ -54,6 +68,23 @@ def erasure(levels: Levels, bits: int = 4, deleted: float = 0) -> tuple[float, f
     return median.upper_plugin, ours.upper_plugin, ours.cross_entropy
 
 
+def round_holes(levels: Levels, hole: int) -> tuple[float, float, float]:
+    """Biharmonic inpainting's histogram bound, and the learned one's with its cross-entropy.
+
+    Both play the same targets, one hole at a time: those whose hole has its rim in the picture.
+    """
+    reach = hole + RIM
+    targets = (slice(reach, -reach, EVERY),) * 2
+    truth = levels[targets].ravel().astype(np.int16)
+    view = view_of(levels, 4, MODEL.looks(len(levels), hole), targets, hole=hole)
+    ours = MODEL.play(view, truth)
+    gone = np.pad(np.ones((2 * hole + 1,) * 2, bool), RIM)
+    patches = sliding_window_view(levels, gone.shape)[::EVERY, ::EVERY].reshape(-1, *gone.shape)
+    estimates = inpaint_biharmonic(patches.astype(float), gone, channel_axis=0)[:, reach, reach]
+    numbers = outwards(estimates, truth, 4), ours.guess_numbers
+    return *(entropy(np.bincount(each)) for each in numbers), np.mean(ours.costs)
+
+
 def jpeg_xl_rate(levels: Levels) -> float:
     """The shortest bare codestream of three forms: 4-bit samples, 8-bit levels, 8-bit greys."""
     forms = [(levels, 4), (levels, 8), (greys(levels, 4), 8)]
@@ -65,11 +96,13 @@ def jpeg_xl_rate(levels: Levels) -> float:
 
 
 def speed(levels: Levels) -> None:
-    mask = Mask(b"", len(levels), 4, Viewing(), 100)
+    large = np.tile(levels, (4, 4))
+    mask, larger = (Mask(b"", len(each), 4, Viewing(), 100) for each in (levels, large))
     calls = {
         "scoring a picture": lambda: score(levels, "learned"),
         "its entropy-rate bound": lambda: entropy_rate_bound(levels),
         "100 trials": lambda: play(levels, mask, ["learned"]),
+        "the same at 512 pixels": lambda: play(large, larger, ["learned"]),
         "JPEG XL, all three forms": lambda: jpeg_xl_rate(levels),
     }
     print("Processor time, best of 5")

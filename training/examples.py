@@ -1,61 +1,93 @@
-"""Training examples: patches of randomly prepared photographs, under the game's kinds of mask."""
+"""Training examples: pixels of randomly prepared photographs, under the game's kinds of mask."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from pixelguess.pictures.decoding import DecodedPicture, decode
-from pixelguess.science.predictors.network import RADIUS, SIDE, Context, Singles, Visible, describe
+from pixelguess.science.predictors import retina
+from pixelguess.science.predictors.features import Context, Singles, describe
+from pixelguess.science.predictors.rate import earlier
+from pixelguess.science.predictors.retina import Visible
+from pixelguess.science.stimuli import holes
 from pixelguess.science.stimuli.levels import quantise
-from pixelguess.science.stimuli.masks import Levels
+from pixelguess.science.stimuli.masks import Levels, Offsets
 
 SIZE = 128
-LONGEST_SHORT_SIDE = 640
-BIT_SHARES = (0.02, 0.04, 0.08, 0.64, 0.1, 0.06, 0.03, 0.03)
-MASK_SHARES = {"intact": 0.4, "causal": 0.36, "deleted": 0.16, "window": 0.04, "annulus": 0.04}
-MASKS = 50_000
+LONGEST_SHORT_SIDE = 800
+BIT_SHARES = (0.015, 0.03, 0.06, 0.73, 0.09, 0.04, 0.015, 0.02)
+MASK_SHARES = {
+    "intact": 0.46,
+    "causal": 0.3,
+    "deleted": 0.11,
+    "hole": 0.08,
+    "window": 0.025,
+    "annulus": 0.025,
+}
+MASKS = 30_000
+LARGEST_HOLE = 31
+NOISE_SHARE = 0.004
+PIXELS_FROM_A_PICTURE = 4
 
 
 @dataclass(frozen=True)
 class Batch:
+    """`exact` is the truth before it was rounded to a level. `copied` is its chance by copying."""
+
     context: Context
     truth: Singles
+    exact: Singles
     top: Singles
+    copied: Singles
 
 
 class Examples:
-    """An endless supply, cut from `crops` random crops of each file."""
+    """An endless supply, cut from `crops` random crops of each file and a little white noise."""
 
     def __init__(self, files: Sequence[Path], crops: int, rng: Generator) -> None:
-        bits = 1 + rng.choice(8, (len(files), crops), p=BIT_SHARES)
-        greys = map(_grey, files)
-        pictures = [_crop(grey, b, rng) for grey, row in zip(greys, bits, strict=True) for b in row]
-        self._rng = rng
-        self._tops = (2 ** bits.ravel() - 1).astype(np.uint8)
-        self._patches = _windows(np.array(pictures))
-        self._inside = _windows(np.ones((1, SIZE, SIZE), bool))[0]
-        kinds = rng.choice(list(MASK_SHARES), MASKS, p=list(MASK_SHARES.values()))
-        self._masks = np.array([_mask(kind, rng) for kind in kinds])
+        photographs = [_crop(grey, rng) for grey in map(_grey, files) for _ in range(crops)]
+        noise = rng.integers(256, size=(crops, SIZE, SIZE), dtype=np.uint8)
         # Flat crops teach little, so each is drawn by how often its neighbours differ.
-        detail = np.array([np.mean(np.diff(levels) != 0) for levels in pictures])
-        self._draws = rng.choice(len(pictures), 100 * len(pictures), p=detail / detail.sum())
+        detail = np.array([np.mean(np.diff(levels >> 4) != 0) for levels in photographs])
+        shares = np.r_[(1 - NOISE_SHARE) * detail / detail.sum(), [NOISE_SHARE / crops] * crops]
+        self._rng, self._pictures = rng, np.concatenate([photographs, noise])
+        self._draws = rng.choice(len(shares), 100 * len(shares), p=shares)
+        kinds = rng.choice(list(MASK_SHARES), MASKS, p=list(MASK_SHARES.values()))
+        self._holes = (kinds == "hole") * ((LARGEST_HOLE + 1) ** rng.random(MASKS)).astype(int)
+        points = [retina.points(SIZE, hole) for hole in range(LARGEST_HOLE + 1)]
+        self._points = np.array(points, np.int16)
+        self._spacings = np.array([retina.spacing(hole) for hole in self._holes])
+        self._masks = np.array(
+            [_mask(k, h, points[h], rng) for k, h in zip(kinds, self._holes, strict=True)]
+        )
 
     def batch(self, count: int) -> Batch:
         rng = self._rng
-        picture, (y, x) = rng.choice(self._draws, count), rng.integers(SIZE, size=(2, count))
-        patches = _trials_last(self._patches[picture, y, x])
-        visible = _trials_last(self._inside[y, x] & rng.choice(self._masks, count))
-        negative = rng.random(count) < 0.5
-        patches ^= self._tops[picture] * negative
-        top = self._tops[picture].astype(np.float32)
-        truth = patches[RADIUS, RADIUS].astype(np.float32)
-        return Batch(describe(patches, visible, top, negative), truth, top)
+        mask, negative = rng.integers(MASKS, size=count), rng.random(count) < 0.5
+        greys, inside = self._read(self._points[self._holes[mask]])
+        greys = np.ascontiguousarray(greys.T) ^ negative * np.uint8(255)
+        visible = np.ascontiguousarray((inside & self._masks[mask]).T)
+        step = (128 >> rng.choice(8, count, p=BIT_SHARES)).astype(np.uint8)
+        shown, top = greys >> np.log2(step).astype(np.uint8), (255 // step).astype(np.float32)
+        context = describe(shown, visible, top, negative, self._spacings[mask])
+        truth, grey = shown[retina.TARGET], greys[retina.TARGET]
+        exact = (grey + rng.random(count, np.float32)) / step - 0.5
+        copied = np.einsum("pt,pt->t", context.likeness, context.copies == truth)
+        return Batch(context, truth.astype(np.float32), exact, top, copied)
+
+    def _read(self, points: Offsets) -> tuple[Levels, Visible]:
+        """The 8-bit greys round random pixels, and which are in the picture: (trials, points)."""
+        rng, count = self._rng, len(points)
+        places = points + rng.integers(SIZE, size=(count, 2, 1), dtype=np.int16)
+        rows, columns = places.view(np.uint16).swapaxes(0, 1)
+        pictures = rng.choice(self._draws, count // PIXELS_FROM_A_PICTURE)
+        flat = SIZE**2 * pictures.repeat(PIXELS_FROM_A_PICTURE)[:, None]
+        inside = np.maximum(rows, columns) < SIZE
+        return self._pictures.take(flat + (rows * SIZE + columns) * inside), inside
 
 
 def _grey(file: Path) -> DecodedPicture:
@@ -66,37 +98,37 @@ def _grey(file: Path) -> DecodedPicture:
     return DecodedPicture(np.rint(grey[..., None] * 65535).astype(np.uint16), 65535)
 
 
-def _crop(picture: DecodedPicture, bits: int, rng: Generator) -> Levels:
-    """A random box, turn, tone curve, sharpness and grain, prepared as the game prepares."""
+def _crop(picture: DecodedPicture, rng: Generator) -> Levels:
+    """A random box, turn, tone curve, sharpness and grain, prepared at 8 bits as the game would."""
     shape = np.array(picture.samples.shape[:2])
     side = SIZE * (shape.min() / SIZE) ** rng.beta(3, 1)
     height, width = (side * np.exp(rng.normal(0, 0.15, 2))).clip(SIZE, shape).astype(int)
     top, left = rng.integers(shape - (height, width) + 1)
     grey = picture.average((left, top, left + width, top + height), SIZE, SIZE)
-    grey = np.rot90(grey, rng.choice(4, p=(0.7, 0.1, 0.1, 0.1)))[:, :: rng.choice((1, -1))]
+    grey = np.rot90(grey, rng.choice(4, p=(0.55, 0.15, 0.15, 0.15)))[:, :: rng.choice((1, -1))]
     grey = grey ** np.exp(rng.normal(0, 0.25))
-    sharpened = grey + rng.uniform(-0.3, 0.6) * (grey - gaussian_filter(grey, 0.7))
-    grain = rng.normal(0, 10 ** rng.uniform(-4, -2), grey.shape)
-    return quantise((sharpened + grain).clip(0, 1), bits)
+    if rng.random() < 0.5:
+        grey += rng.uniform(-0.3, 0.6) * (grey - gaussian_filter(grey, 0.7))
+        grey += rng.normal(0, 10 ** rng.uniform(-4, -2), grey.shape)
+    return quantise(grey.clip(0, 1), 8)
 
 
-def _mask(kind: str, rng: Generator) -> Visible:
-    down, right = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1]
-    if kind == "causal":
-        return (down < 0) | ((down == 0) & (right * rng.choice((1, -1)) < 0))
+def _mask(kind: str, hole: int, points: Offsets, rng: Generator) -> Visible:
+    distance = abs(points).max(axis=0)
     few, many = rng.choice((0, 0.01)), 1 - rng.random() ** rng.choice((0.5, 1, 3))
-    heavy = kind == "deleted" or (kind != "intact" and rng.random() < 0.3)
-    visible = rng.random((SIDE, SIDE)) >= (many if heavy else few)
-    distance = np.maximum(abs(down), abs(right))
-    if kind == "window" or (kind == "annulus" and rng.random() < 0.2):
-        visible &= distance <= rng.geometric(0.4)
-    return visible & (distance > (kind == "annulus"))
+    heavy = kind == "deleted" or (kind != "intact" and rng.random() < 0.2)
+    visible = rng.random(len(distance)) >= (many if heavy else few)
+    if kind == "causal":
+        visible = earlier(points)
+    if kind == "window" or (kind != "intact" and rng.random() < 0.03):
+        visible &= distance <= hole + rng.geometric(rng.choice((0.4, 0.1)))
+    if hole:
+        visible &= ~_later_holes(hole, points, rng)
+    return visible & (distance > max(hole, kind == "annulus"))
 
 
-def _windows(pictures: NDArray) -> NDArray:
-    padded = np.pad(pictures, [(0, 0), (RADIUS, RADIUS), (RADIUS, RADIUS)])
-    return sliding_window_view(padded, (SIDE, SIDE), axis=(1, 2))
-
-
-def _trials_last(patches: NDArray) -> NDArray:
-    return np.ascontiguousarray(patches.transpose(1, 2, 0))
+def _later_holes(hole: int, points: Offsets, rng: Generator) -> Visible:
+    """Any share of the other places on the target's lattice, and most often a small one."""
+    site, within = np.divmod(points + hole, holes.spacing(hole))
+    taken = rng.random((32, 32)) < rng.random() ** 4
+    return taken[tuple(site % 32)] & (within <= 2 * hole).all(axis=0)

@@ -4,24 +4,31 @@ FOLDER holds photographs. Every twelfth is kept out of training, to report on.
 """
 
 import math
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
 import typer
+from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
 from pixelguess.pictures.preparing import picture_files
+from pixelguess.science.predictors.network import LOGISTICS
 from training.examples import Batch, Examples
 
-WIDTH = 160
+WIDTH = 192
 LAYERS = 4
-COMPONENTS = 3
-BATCH = 2048
+# Examples cost as much to make as to learn from, so a step mixes fresh batches with earlier ones.
+BATCH, FRESH, REPEATED, REMEMBERED = 512, 3, 5, 4000
 CROPS = 40
-LEARNING_RATE = 2.5e-3
-REPORTS = 10
+LEARNING_RATE = 4e-3
+# The weight of a second task, used only in training: to estimate the grey before it was rounded.
+# That says more about each example than its level does. It fades with the learning rate.
+UNROUNDED = 0.5
+REPORTS = 14
 
 
 class Network(nn.Module):
@@ -32,9 +39,11 @@ class Network(nn.Module):
         self.first = nn.Linear(inputs, WIDTH)
         self.up = nn.ModuleList(nn.Linear(WIDTH, 2 * WIDTH, bias=False) for _ in range(LAYERS))
         self.down = nn.ModuleList(nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(LAYERS))
-        self.last = nn.Linear(WIDTH, 3 * COMPONENTS)
+        self.last = nn.Linear(WIDTH, 2 * (3 * LOGISTICS + 2))
         nn.init.zeros_(self.last.weight)
-        self.last.bias.data[-COMPONENTS:] = torch.linspace(-2.5, -0.5, COMPONENTS)
+        logits, log_scales = [0] * LOGISTICS + [-2, -4], np.linspace(-2.5, -0.5, LOGISTICS)
+        start = [*logits, *[0] * LOGISTICS, *log_scales]
+        self.last.bias.data = torch.tensor(2 * start, dtype=torch.float32)
 
     def forward(self, inputs: Tensor) -> Tensor:
         with torch.autocast("cpu", torch.bfloat16):
@@ -50,64 +59,84 @@ class Network(nn.Module):
             "first_bias": self.first.bias,
             "up": torch.stack([layer.weight for layer in self.up]),
             "down": torch.stack([layer.weight for layer in self.down]),
-            "last": self.last.weight,
-            "last_bias": self.last.bias,
+            "last": self.last.weight.chunk(2)[0],
+            "last_bias": self.last.bias.chunk(2)[0],
         }
         np.savez(path, **{name: array.detach().half().numpy() for name, array in weights.items()})
 
 
-def cross_entropy(model: nn.Module, batch: Batch) -> Tensor:
-    """The mean of −log2 p(truth), in bits, under the mixture that `network` reads."""
+def tensors(batch: Batch) -> list[Tensor]:
     context = batch.context
-    inputs, base, unit, truth, top = map(
-        torch.from_numpy, (context.inputs, context.base, context.unit, batch.truth, batch.top)
-    )
-    logits, means, log_scales = model(inputs.T).T.contiguous().chunk(3)
-    steepness = torch.exp(-log_scales.clamp(-6, 6)) / unit
-    middle = (truth - base - means * unit) * steepness
-    log_masses = (
-        functional.logsigmoid(middle + steepness / 2) * (truth < top)
-        + functional.logsigmoid(steepness / 2 - middle) * (truth > 0)
-        + torch.log(-torch.expm1(-steepness)) * ((truth > 0) & (truth < top))
-    )
-    return -(logits.log_softmax(0) + log_masses).logsumexp(0).mean() / math.log(2)
+    arrays = context.base, context.unit, batch.truth, batch.exact, batch.top, batch.copied
+    return [torch.from_numpy(context.inputs).bfloat16(), *map(torch.from_numpy, arrays)]
+
+
+def steps_of(examples: Examples, rng: Generator) -> Iterator[list[Tensor]]:
+    remembered: deque[list[Tensor]] = deque(maxlen=REMEMBERED)
+    while True:
+        fresh = [tensors(examples.batch(BATCH)) for _ in range(FRESH)]
+        remembered += fresh
+        repeated = [remembered[at] for at in rng.integers(len(remembered), size=REPEATED)]
+        yield [torch.cat(parts, dim=-1) for parts in zip(*fresh, *repeated, strict=True)]
+
+
+def costs(model: nn.Module, batch: list[Tensor]) -> tuple[Tensor, Tensor]:
+    """The mean of −ln p of the level, under the mixture that `network` reads, and of the grey."""
+    inputs, base, unit, truth, exact, top, copied = batch
+    for_level, for_grey = model(inputs.T).T.contiguous().chunk(2)
+    between = (truth > 0) & (truth < top)
+
+    def cost(output: Tensor, value: Tensor, width: float) -> Tensor:
+        logits, means, log_scales = output.split([LOGISTICS + 2, LOGISTICS, LOGISTICS])
+        steepness = torch.exp(-log_scales.clamp(-6, 6)) / unit
+        middle, half = (value - base - means * unit) * steepness, steepness * width / 2
+        logistics = (
+            functional.logsigmoid(middle + half) * (truth < top)
+            + functional.logsigmoid(half - middle) * (truth > 0)
+            + torch.log(-torch.expm1(-2 * half)) * between
+        )
+        others = torch.log(width * torch.stack([copied, 1 / (top + 1)]) + 1e-12)
+        return -(logits.log_softmax(0) + torch.cat([logistics, others])).logsumexp(0)
+
+    return cost(for_level, truth, 1).mean(), (cost(for_grey, exact, 0.25) * between).mean()
 
 
 def optimisers(model: Network) -> list[torch.optim.Optimizer]:
     matrices = [model.first.weight, *model.up.parameters(), *model.down.parameters()]
     others = [model.first.bias, *model.last.parameters()]
     return [
-        torch.optim.Muon(matrices, LEARNING_RATE, 0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, LEARNING_RATE, 0.05, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, LEARNING_RATE / 4),
     ]
 
 
 def pace(step: int, steps: int) -> float:
-    """The learning rate's factor: a short rise, a plateau, and a fall over the second half."""
-    return min((step + 1) / 50, 1, 2 - 2 * step / steps)
+    """The learning rate's factor: a short rise, a plateau, and a fall over the last two thirds."""
+    return min((step + 1) / 50, 1, 1.5 - 1.5 * step / steps)
 
 
-def fit(examples: Examples, validation: Batch, steps: int) -> Network:
-    model = Network(len(validation.context.inputs))
-    fast = torch.compile(model)
+def fit(supply: Iterator[list[Tensor]], validation: list[Tensor], steps: int) -> Network:
+    model, fast = Network(len(validation[0])), torch.compile(costs)
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(each, lambda step: pace(step, steps))
         for each in optimisers(model)
     ]
     for step in range(1, steps + 1):
         model.zero_grad()
-        cross_entropy(fast, examples.batch(BATCH)).backward()
+        of_level, of_grey = fast(model, next(supply))
+        (of_level + UNROUNDED * pace(step, steps) * of_grey).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1)
         for schedule in schedules:
             schedule.optimizer.step()
             schedule.step()
         if step % math.ceil(steps / REPORTS) == 0:
             with torch.no_grad():
-                print(f"step {step}: {cross_entropy(model, validation):.4f} bits", flush=True)
+                bits = costs(model, validation)[0] / math.log(2)
+            print(f"step {step}: {bits:.4f} bits", flush=True)
     return model
 
 
-def main(folder: Path, weights: Path, steps: int = 31_500, seed: int = 0) -> None:
+def main(folder: Path, weights: Path, steps: int = 7000, seed: int = 0) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
@@ -115,9 +144,9 @@ def main(folder: Path, weights: Path, steps: int = 31_500, seed: int = 0) -> Non
     files = list(picture_files([folder]))
     if len(files) < 2:
         raise typer.BadParameter(f"{folder} must hold at least two photographs")
-    validation = Examples(files[::12], CROPS, rng).batch(50_000)
+    validation = tensors(Examples(files[::12], CROPS, rng).batch(20_000))
     del files[::12]
-    fit(Examples(files, CROPS, rng), validation, steps).save(weights)
+    fit(steps_of(Examples(files, CROPS, rng), rng), validation, steps).save(weights)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def test_the_learned_predictor_guesses_in_order_of_probability():
 
 
 def test_equal_probabilities_still_give_one_order_of_guesses(monkeypatch):
-    monkeypatch.setattr(network, "probabilities", lambda p, *_: np.full((p.shape[-1], 16), 1 / 16))
+    monkeypatch.setattr(network, "probabilities", lambda _: np.full((16, 16), 1 / 16))
     found = score(np.pad(np.arange(16).reshape(4, 4), 1), "learned")
     assert (found.histogram, found.cross_entropy) == ([1] * 16, 4)
 

@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixelguess.science.predictors.network import RADIUS, SIDE, probabilities
+from pixelguess.science.predictors import retina
+from pixelguess.science.predictors.network import probabilities
 from pixelguess.science.predictors.rate import (
     entropy_rate_bound,
     meaningful_pictures_log10,
     rate_from_sweep,
 )
+from pixelguess.science.predictors.view import View
 from pixelguess.science.stimuli.fractal import fractal
 
 
@@ -22,21 +24,23 @@ def test_the_code_lengths_of_all_tiny_pictures_meet_krafts_sum():
     assert kraft == pytest.approx(1, abs=1e-5)
 
 
-@pytest.mark.parametrize(("shape", "bits"), [((9, 17), 4), ((17, 3), 8)])
+@pytest.mark.parametrize(("shape", "bits"), [((5, 17), 4), ((17, 3), 8)])
 def test_a_decoder_that_has_only_the_earlier_pixels_pays_the_same(shape, bits):
     picture = np.random.default_rng(0).binomial(2**bits - 1, 0.5, shape)
-    decoded, length = np.full(np.add(shape, 2 * RADIUS), -1), 0
+    down, right = retina.points(17, 0)[..., None] + 17
+    decoded, length = np.full(np.add(shape, 34), -1), 0
     for (y, x), level in np.ndenumerate(picture):
-        patch = decoded[y : y + SIDE, x : x + SIDE, None]
-        length -= math.log2(probabilities(patch.astype(np.uint8), patch >= 0, bits)[0, level])
-        decoded[y + RADIUS, x + RADIUS] = level
+        seen = decoded[y + down, x + right]
+        view = View(seen.astype(np.uint8), seen >= 0, bits, b"")
+        length -= math.log2(probabilities(view)[0, level])
+        decoded[y + 17, x + 17] = level
     assert entropy_rate_bound(picture, bits) == pytest.approx(length / picture.size, rel=1e-5)
 
 
 @pytest.mark.parametrize("bits", [1, 4, 8])
 def test_uniform_noise_is_not_compressed(bits):
     noise = np.random.default_rng(0).integers(2**bits, size=(48, 48))
-    assert bits <= entropy_rate_bound(noise, bits) < bits + 0.5
+    assert bits <= entropy_rate_bound(noise, bits) < bits + 0.1
 
 
 def test_a_fractal_costs_about_its_calculated_rate_and_less_than_lzma():

@@ -9,6 +9,7 @@ from pathlib import Path
 from pixelguess.database.backup import restore
 from pixelguess.database.engine import connect
 from pixelguess.database.tables import Analysis, Measurement
+from pixelguess.picture_stats import stored_measures
 from pixelguess.picture_stats.sets import analyse_pictures
 from pixelguess.settings import Settings
 from tests.support.jobs import work
@@ -16,6 +17,7 @@ from tests.support.lab import photograph
 
 SAMPLE = Path(__file__).parents[1] / "releases/0001/database.db"
 GAVE_UP = "It was tried 3 times. The last time, the worker died while it ran."
+FIRST_METHODS = "1 average:1 learned:1 linear:1 median:1 mode:1"
 STORED = {
     "predictors": dict.fromkeys(["mode", "average", "median", "linear", "learned"], 1.25),
     **dict.fromkeys(["cross_entropy", "entropy_rate_bound", "spatial_entropy"], 1.5),
@@ -52,7 +54,9 @@ def with_jobs(path, results):
     return path
 
 
-def test_jobs_in_every_state_carry_over(tmp_path, database_url, new_lab):
+def test_jobs_in_every_state_carry_over(tmp_path, database_url, new_lab, monkeypatch):
+    """At first as if the methods were still those of that release."""
+    monkeypatch.setattr(stored_measures, "version", lambda: FIRST_METHODS)
     analysed = analyse_pictures([("old", photograph(0, 32))]).model_dump_json()
     engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
     restore(engine, with_jobs(tmp_path / "old.db", (analysed, json.dumps(STORED))))
@@ -73,3 +77,8 @@ def test_jobs_in_every_state_carry_over(tmp_path, database_url, new_lab):
             assert after[2:] == before[2:]
         assert lab.get("/analyses/105")["result"] == json.loads(analysed)
         assert lab.get("/pictures/105/measures")["measures"] == STORED
+        monkeypatch.undo()
+        assert lab.get("/pictures/105/measures")["status"] == "queued"
+        work(lab.engine, Measurement, ids)
+        again = lab.get("/pictures/105/measures")["measures"]
+        assert again["cross_entropy"] != STORED["cross_entropy"]

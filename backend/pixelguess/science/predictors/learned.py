@@ -1,30 +1,19 @@
 """The predictor that asks the neural network."""
 
-from pixelguess.science.predictors import network
+from pixelguess.science.predictors import network, retina
 from pixelguess.science.predictors.rate import entropy_rate_bound
-from pixelguess.science.predictors.view import (
-    Numbers,
-    Played,
-    Predictor,
-    View,
-    by_probability,
-    square,
-)
-from pixelguess.science.stimuli.masks import Offsets
-
-
-def looks(size: int, hole: int) -> Offsets:
-    return square(size, hole // 2, network.RADIUS)
+from pixelguess.science.predictors.view import Numbers, Played, Predictor, View, by_probability
 
 
 def play(view: View, truth: Numbers) -> Played:
-    return by_probability(network.probabilities(view.patches, view.visible, view.bits), truth)
+    return by_probability(network.probabilities(view), truth)
 
 
 PREDICTOR = Predictor(
     "learned",
     play,
-    looks=looks,
+    version=2,
+    looks=retina.points,
     gives_probabilities=True,
     exact=False,
     note="The learned predictor, a small neural network, was told the mask, which participants "

@@ -8,13 +8,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pixelguess.science.checks import Source, checked_levels
-from pixelguess.science.predictors import network
+from pixelguess.science.predictors import network, retina
+from pixelguess.science.predictors.view import view_of
 from pixelguess.science.stimuli.levels import check_bits
+from pixelguess.science.stimuli.masks import Offsets
 
-_EARLIER = np.arange(network.SIDE**2).reshape(network.SIDE, network.SIDE, 1) < network.SIDE**2 // 2
+ROWS_AT_A_TIME = 16
 
 
 def entropy_rate_bound(levels: Source, bits: int = 4) -> float:
@@ -25,15 +26,20 @@ def entropy_rate_bound(levels: Source, bits: int = 4) -> float:
     of the total, given the picture's shape and depth.
     """
     picture = checked_levels(levels, bits)
-    patches, inside = (
-        sliding_window_view(np.pad(plane, network.RADIUS), _EARLIER.shape[:2]).transpose(0, 2, 3, 1)
-        for plane in (picture, np.ones(picture.shape, bool))
-    )
-    length = 0.0
-    for truth, row_patches, row_inside in zip(picture, patches, inside, strict=True):
-        predicted = network.probabilities(row_patches, row_inside & _EARLIER, bits)
+    points, length = retina.points(max(picture.shape), 0), 0.0
+    for top in range(0, len(picture), ROWS_AT_A_TIME):
+        band = slice(top, top + ROWS_AT_A_TIME), slice(None)
+        view, truth = view_of(picture, bits, points, band), picture[band].ravel()
+        view.visible[~earlier(points)] = False
+        predicted = network.probabilities(view)
         length -= np.log2(predicted[np.arange(len(truth)), truth], dtype=float).sum()
     return float(length / picture.size)
+
+
+def earlier(points: Offsets) -> retina.Visible:
+    """Which points come before the target in raster order."""
+    down, right = points
+    return np.asarray((down < 0) | ((down == 0) & (right < 0)))
 
 
 def rate_from_sweep(points: Sequence[tuple[float, float]], bits: int) -> float:

@@ -142,9 +142,11 @@ def interior_patches(shown: Levels, radius: int, hole: int = 0) -> Levels:
 
 
 def _around(plane: NDArray[Any], points: Offsets, where: Where, outside: int) -> NDArray[Any]:
-    reach = abs(points).max()
-    shifted = sliding_window_view(np.pad(plane, reach, constant_values=outside), plane.shape)
-    down, right = points[..., None] + reach
+    # A point further off than the plane is long is always outside, and needs no wider margin.
+    reach = [min(abs(axis).max(), side) for axis, side in zip(points, plane.shape, strict=True)]
+    padded = np.pad(plane, np.c_[reach, reach], constant_values=outside)
+    down, right = (axis[..., None].clip(-r, r) + r for axis, r in zip(points, reach, strict=True))
+    shifted = sliding_window_view(padded, plane.shape)
     return shifted[down, right, where[0], where[1]].reshape(*points.shape[1:], -1)
 
 
