@@ -24,7 +24,10 @@ from tests.support.lab import checked
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 # The figures of a cell that later methods give otherwise, even where every run is whole.
-MENDED = {"0001": {"redundancy_lower", "redundancy_upper"}}
+MENDED = {
+    "0001": {"redundancy_lower", "redundancy_upper"},
+    "0002": {"lower_refuted", "redundancy_upper"},  # by the retrained predictor
+}
 
 
 def cells(rows, names):
