@@ -136,6 +136,13 @@ def analysis(lab):
 
 
 @action
+def measures(lab):
+    """Of a picture at 512², by every predictor."""
+    path = f"/pictures/{lab.upload(photograph(2, 1024), size=512)}/measures"
+    return _until_the_worker_is_done(lab, path, {}, lambda _: lab.get(path)["status"] == "done")
+
+
+@action
 def rehearsal(lab):
     """Forty simulated participants, who are then deleted."""
     path = f"/studies/{default_study(lab, lab.new_slug())}"

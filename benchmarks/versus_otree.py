@@ -15,6 +15,7 @@ from benchmarks import harness
 from benchmarks.harness import default_study, report
 from benchmarks.otree.peer import otree
 from benchmarks.seeding import seed_runs
+from tests.support import eventually
 from tests.support.crowd import Crowd, Player
 from tests.support.postgres import Postgres
 
@@ -75,6 +76,9 @@ def export(postgres, _, rows=200_000):
         slug = default_study(lab, "full")
         seed_runs(service, slug, rows)
         lab.results(slug)
+        for picture in lab.pictures:  # or the worker would be measuring them meanwhile
+            path = f"/pictures/{picture}/measures"
+            eventually(lambda path=path: lab.post(path)["status"] == "done")
         start = time.perf_counter()
         our_rows = lab.request("GET", f"/studies/{slug}/guesses.csv").content.count(b"\n") - 1
         ours = time.perf_counter() - start

@@ -26,11 +26,15 @@ def statuses(lab, pictures):
     return sorted(lab.get(f"/pictures/{id}/measures")["status"] for id in pictures)
 
 
-def test_a_picture_is_measured_once_its_cell_has_a_guess(lab):
+def test_a_picture_is_measured_once_its_cell_has_a_guess_and_play_has_a_lull(lab):
     pictures = [lab.upload(size=32, bits=3) for _ in range(2)]
     guest = lab.join(lab.study(pictures=pictures, blocks_per_participant=2))
     assert statuses(lab, pictures) == ["not started"] * 2
-    guest.guess(0)
+    guest.solve()
+    lab.work()
+    guest.solve()
+    assert statuses(lab, pictures) == ["not started"] * 2
+    lab.work()
     assert statuses(lab, pictures) == ["done", "not started"]
     guest.finish()
     lab.work()

@@ -108,7 +108,7 @@ def test_simulated_participants_find_four_bits_in_white_noise(lab):
 
 
 def test_results_grown_step_by_step_equal_those_from_raw_guesses(lab, monkeypatch):
-    monkeypatch.setattr(refresh, "MACHINE_SECONDS", 0)
+    monkeypatch.setattr(refresh, "WHILE_GUESSES_COME", 0)
     design = {"blocks_per_participant": 2, "catch_trials": 3, "exclude_cheats": True}
     slug = lab.study(pictures=[lab.upload(), lab.upload()], trials_per_block=7, **design)
     guests, rng = [lab.join(slug) for _ in range(3)], np.random.default_rng(0)

@@ -8,17 +8,16 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database import jobs
 from pixelguess.database.engine import transaction
-from pixelguess.database.tables import Block, BlockColumn, Cell, Guess, Measurement, Picture
+from pixelguess.database.tables import Block, BlockColumn, Cell, Measurement, Picture
 from pixelguess.picture_stats.analysis_schema import StoredMeasures
 from pixelguess.picture_stats.machine_measures import machine_measures, version
 from pixelguess.picture_stats.sets import Progress
 from pixelguess.pictures import library
+from pixelguess.results.stored import stale_studies
 
-# The worker gives columns to each block that has been begun. A first block need not wait for them.
+# The worker gives columns to each block that has been begun.
 _BEGUN = (
     select(BlockColumn).filter_by(participant_id=Block.participant_id, block=Block.number).exists()
-    | (col(Block.number) == 1)
-    & select(Guess).filter_by(participant_id=Block.participant_id).exists()
 )
 _PLAYED_BUT_UNMEASURED = select(Cell.picture_id).where(
     col(Cell.picture_id).not_in(select(Measurement.id)),
@@ -27,10 +26,15 @@ _PLAYED_BUT_UNMEASURED = select(Cell.picture_id).where(
 
 
 def due(session: Session) -> list[int]:
-    """Queues the pictures that have been played, or that other methods measured."""
+    """Queues the pictures that have been played, or that other methods measured.
+
+    A study's pictures wait for a lull, when its results have caught up. They are all first played
+    as the crowd arrives, which is when guesses most need the cores.
+    """
+    in_a_lull = col(Cell.study_id).not_in(stale_studies(session))
     ended = select(Measurement.id).filter_by(due_at=None)
     outdated = session.exec(ended.where(Measurement.version != version())).all()
-    ids = {*outdated, *session.exec(_PLAYED_BUT_UNMEASURED)}
+    ids = {*outdated, *session.exec(_PLAYED_BUT_UNMEASURED.where(in_a_lull))}
     jobs.queue(session, Measurement, ids, version=version())
     return jobs.due(session, Measurement)
 

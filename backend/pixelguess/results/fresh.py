@@ -64,19 +64,19 @@ class Fresh:
 
 @dataclass
 class FreshTrials:
-    """A study's, by cell. They are played when first asked for, until the `deadline` has passed.
+    """A study's, by cell. They are played when first asked for, while `seconds` are left.
 
     `stored` has each cell's signature and content, and `unsaved` the new rows of `FreshPlay`.
     """
 
     stored: dict[int, tuple[str, bytes]] = field(default_factory=dict)
     unsaved: list[dict[str, Any]] = field(default_factory=list)
-    deadline: float = math.inf
+    seconds: float = math.inf
     behind: bool = False
     _held: dict[int, Fresh] = field(default_factory=dict)
 
     def allow(self, seconds: float) -> None:
-        self.deadline, self.behind, self.unsaved = time.monotonic() + seconds, False, []
+        self.seconds, self.behind, self.unsaved = seconds, False, []
 
     def of(self, study: LoadedStudy, cell: StudyCell) -> Fresh | None:
         if cell.id not in self._held:
@@ -84,10 +84,12 @@ class FreshTrials:
             signature = _signature(cell.board, blocks)
             stored_for, content = self.stored.get(cell.id, ("", b""))
             if stored_for != signature:
-                if self.unsaved and time.monotonic() > self.deadline:
+                if self.seconds <= 0:
                     self.behind = True
                     return None
+                began = time.monotonic()
                 content = _played(signature, cell.board, blocks)
+                self.seconds -= time.monotonic() - began
                 self.unsaved.append({"cell_id": cell.id, "version": signature, "content": content})
             self._held[cell.id] = Fresh(content)
         return self._held[cell.id]

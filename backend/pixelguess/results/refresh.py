@@ -5,6 +5,7 @@ stored guesses and replaces only an older one.
 """
 
 import threading
+import time
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -28,8 +29,9 @@ from pixelguess.results.sums import packed
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.protocol import Design
 
-# After a burst of arrivals the predictors catch up over several turns; people's bounds never wait.
-MACHINE_SECONDS = 0.5
+# The predictors' time in one turn. While guesses come in it is short, since those need the same
+# cores. After a rush the predictors catch up over several turns; people's bounds never wait.
+MACHINE_SECONDS, WHILE_GUESSES_COME = 0.75, 0.2
 ROWS_IN_A_STEP = 300
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
 _tables: TTLCache[int, tuple[object, StudyTrials]] = TTLCache(32, ttl=600)
@@ -51,10 +53,14 @@ def refresh(engine: Engine, study_id: int) -> None:
         loading.read_participants(session, trials)
         changed = loading.read_new_guesses(session, trials)
         stored = session.exec(select(Result.version).filter_by(study_id=study_id)).first()
+    deadline = time.monotonic() + (WHILE_GUESSES_COME if changed else MACHINE_SECONDS)
     try:
-        complete = _derive(engine, study, trials, changed)
+        columns, complete = trials.play_predictors(deadline - time.monotonic())
+        spare = deadline - time.monotonic()
+        _save_derived(engine, study, trials, columns, changed)
         # After an upgrade the model may have every block to play, and until then nobody is judged.
         if complete or stored in (None, version()):
+            trials.fresh.allow(spare)
             _publish(engine, study, edition, trials, complete)
     except IntegrityError:
         # A withdrawal or a deletion has overtaken this job, and has left the study stale.
@@ -72,14 +78,17 @@ def _what_is_played(study: Study, edition: LoadedStudy) -> object:
     return version(), study.created_at, design, list(edition.cells), pictures
 
 
-def _derive(engine: Engine, study: Study, trials: StudyTrials, changed: list[RunTally]) -> bool:
-    """Gives whether the predictors have played everything."""
-    columns, complete = trials.play_predictors(MACHINE_SECONDS)
+def _save_derived(
+    engine: Engine,
+    study: Study,
+    trials: StudyTrials,
+    columns: list[dict[str, Any]],
+    changed: list[RunTally],
+) -> None:
     _save(engine, BlockColumn, columns, newer_by=("block",))
     stamp = {"version": tallies.VERSION, "revision": study.revision}
     by_run = {t.participant_id: asdict(t) | stamp for t in [*changed, *verdicts.judge(trials)]}
     _save(engine, Tally, [*by_run.values()], newer_by=("solved", "unsolved_guesses", "revision"))
-    return complete
 
 
 def _all_still_there(engine: Engine, trials: StudyTrials) -> bool:
@@ -92,7 +101,6 @@ def _publish(
     engine: Engine, study: Study, edition: LoadedStudy, trials: StudyTrials, complete: bool
 ) -> None:
     """The pictures' own bounds are left out here, since stored results meet them when read."""
-    trials.fresh.allow(MACHINE_SECONDS)
     found = {kind: trials.summary_and_sums(kind, edition) for kind in KINDS}
     _save(engine, FreshPlay, trials.fresh.unsaved, newer_by=("cell_id",))
     # Closing comes first: once the results are saved, a killed job would not be run again.
