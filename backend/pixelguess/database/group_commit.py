@@ -12,22 +12,32 @@ from pixelguess.errors import Busy
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Store = Callable[[list[Item]], Sequence[Outcome | Exception]]
 # Longer than a page waits before it tries again.
 FAILURE_SECONDS = 10
+LONGEST_REST = 0.06
 
 
 class GroupCommit(Generic[Item, Outcome]):
-    """One thread stores whatever arrived during its last commit, with no timer.
+    """One thread stores whatever arrived during its last commit.
 
     `store` commits a batch and gives an outcome for each item. An outcome that is an exception is
     raised to that item's caller alone.
+
+    A batch has at most `largest` items. Between two that are not full it rests `rest` times as long
+    as the first took, so that a steady stream shares commits too, and the more so on a busy server.
     """
 
     def __init__(
-        self, store: Callable[[list[Item]], Sequence[Outcome | Exception]], capacity: int = 2000
+        self,
+        store: Store[Item, Outcome],
+        capacity: int = 2000,
+        largest: int = 2000,
+        rest: float = 0,
     ) -> None:
         self._store = store
-        self._capacity = capacity
+        self._capacity, self._largest, self._rest = capacity, largest, rest
+        self._rest_ends = 0.0
         self._waiting: list[tuple[Item, asyncio.Future[Outcome]]] = []
         self._writer: asyncio.Task[None] | None = None
         self._thread = ThreadPoolExecutor(1, "group-commit")
@@ -58,8 +68,14 @@ class GroupCommit(Generic[Item, Outcome]):
 
     async def _write(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting, []
+            if (rest := self._rest_ends - time.monotonic()) > 0 and self.waiting < self._largest:
+                await asyncio.sleep(rest)
+            batch, self._waiting = self._waiting[: self._largest], self._waiting[self._largest :]
+            began = time.monotonic()
             outcomes = await self._commit([item for item, _ in batch])
+            if len(batch) < self._largest:
+                ended = time.monotonic()
+                self._rest_ends = ended + min(self._rest * (ended - began), LONGEST_REST)
             for (_, future), outcome in zip(batch, outcomes, strict=True):
                 if future.cancelled():
                     continue

@@ -23,7 +23,7 @@ from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 # A panel shares a seed. By cell, that seed once for each free seat, with the fullest panel last.
 Seats = dict[int, list[bytes]]
-FEW_ROWS, CENSUS_SECONDS = 1000, 5
+FEW_ROWS, ROWS_FOR_AN_ARRIVAL, CENSUS_SECONDS = 300, 30, 5
 # About 10 ms of work, in which a participant weighs as much as four blocks.
 BLOCKS_IN_A_TURN, GAP_SECONDS = 400, 0.002
 T = TypeVar("T")
@@ -114,7 +114,7 @@ class Census:
     @property
     def due(self) -> bool:
         """Each arrival pays for counting a few rows, so its cost does not grow with the study."""
-        paid_for = self.rows < FEW_ROWS * self.arrivals
+        paid_for = self.rows < ROWS_FOR_AN_ARRIVAL * self.arrivals
         return paid_for or time.monotonic() > self._taken_at + CENSUS_SECONDS
 
 

@@ -7,7 +7,7 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Engine
 
-from pixelguess.database.group_commit import GroupCommit
+from pixelguess.database.group_commit import GroupCommit, Item, Outcome, Store
 from pixelguess.play import enrolment, states, visits
 from pixelguess.play.checks import Check, PendingCheck, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
@@ -18,16 +18,23 @@ from pixelguess.web.dependencies import in_transaction
 
 # Up to this size, masking a tile takes less time than handing it to a thread.
 LARGEST_QUICK_TILE = 128
+# A batch of arrivals is answered in one go, while guesses wait. And however few they are, a batch
+# takes the interpreter for about as long as twenty guesses.
+MOST_ARRIVALS, ARRIVALS_REST = 16, 4
+
+
+def _for_arrivals(store: Store[Item, Outcome]) -> GroupCommit[Item, Outcome]:
+    return GroupCommit(store, largest=MOST_ARRIVALS, rest=ARRIVALS_REST)
 
 
 class PlayService:
     """One web process's writers and cache. Any process can serve any request."""
 
     def __init__(self, engine: Engine) -> None:
-        # Nothing is written here, but a crowd that opens one link can share its queries.
-        self.visits = GroupCommit(partial(visits.look_up, engine))
-        self.applications = GroupCommit(partial(store_applications, engine))
-        self.checks = GroupCommit(partial(store_checks, engine))
+        # A visit writes nothing, but a crowd that opens one link can share its queries.
+        self.visits = _for_arrivals(partial(visits.look_up, engine))
+        self.applications = _for_arrivals(partial(store_applications, engine))
+        self.checks = _for_arrivals(partial(store_checks, engine))
         self.guesses = GroupCommit(GuessStore(engine))
         self._runs: LRUCache[str, Run] = LRUCache(20_000)
 
