@@ -31,3 +31,14 @@ def test_what_arrives_during_a_commit_shares_the_next_up_to_the_capacity():
 
     assert asyncio.run(scenario()) == (0, ValueError, 20)
     assert batches == [[0], [1, 2, 4]]
+
+
+def test_a_backlog_is_stored_in_order_in_batches_of_the_largest_size():
+    batches = []
+
+    async def scenario():
+        writer = GroupCommit(lambda batch: batches.append(batch) or batch, largest=3, rest=4)
+        return await asyncio.gather(*map(writer.submit, range(7)))
+
+    assert asyncio.run(scenario()) == [*range(7)]
+    assert batches == [[0, 1, 2], [3, 4, 5], [6]]

@@ -4,8 +4,10 @@ Python runs one thread at a time, so a figure or an export that was made beside 
 take turns with them, and whatever memory it left behind would stay there.
 """
 
+import asyncio
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 
 import httpcore
@@ -20,6 +22,8 @@ from pixelguess.web.metrics import REFUSALS
 Headers = list[tuple[bytes, bytes]]
 # They are about one connection, or are added by each server for itself.
 _NOT_PASSED_ON = {b"connection", b"date", b"expect", b"x-forwarded-for", b"x-forwarded-proto"}
+# For all uploads together. More than a gigabit network brings, yet it leaves guesses their turns.
+BYTES_A_SECOND = 150e6
 _RESTARTING = {"detail": "The dashboard is starting again. Send the same request again."}
 
 
@@ -30,7 +34,7 @@ class Relay:
         self, app: ASGIApp, routes: Iterable[tuple[str, str]], root_path: str, port: int
     ) -> None:
         self._app, self._root_path, self._port = app, root_path, port
-        self._own = _pattern(routes)
+        self._own, self._free_at = _pattern(routes), 0.0
         self._connections = httpcore.AsyncConnectionPool(
             max_connections=None, max_keepalive_connections=0
         )
@@ -71,8 +75,16 @@ class Relay:
             httpcore.URL(scheme="http", host="127.0.0.1", port=self._port, target=target),
             headers=_lasting(scope["headers"])
             + [(name.encode(), value.encode("latin-1")) for name, value in origin.items()],
-            content=request.stream(),
+            content=self._paced(request.stream()),
         )
+
+    async def _paced(self, body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+        async for piece in body:
+            now = time.monotonic()
+            wait = max(self._free_at - now, 0)
+            self._free_at = now + wait + len(piece) / BYTES_A_SECOND
+            await asyncio.sleep(wait)
+            yield piece
 
 
 class _Passed(StreamingResponse):
