@@ -7,11 +7,13 @@ import json
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from pixelguess.database.backup import back_up
 from pixelguess.database.migrate import schema_version
 from pixelguess.results.stored import METHODS
 from tests.support.in_process import in_process
-from tests.support.lab import photograph
+from tests.support.lab import photograph, png
 
 GAMES = [
     {"deleted": 0.3, "window": 3},
@@ -20,6 +22,8 @@ GAMES = [
     {"deleted": 0.1, "game": "betting"},
     {"basis": "haar", "band": "v1"},
     {"basis": "dct"},
+    {"hole": 3},
+    {"deleted": 0.1, "targets": "region"},
 ]
 
 
@@ -29,6 +33,9 @@ def main():
             folder = Path(__file__).parent / schema_version(connection)
         folder.mkdir()
         picture = lab.upload(photograph(0, 64), size=64)
+        lab.request("PUT", f"/pictures/{picture}/tags", json={"kind": "scene"}).raise_for_status()
+        region = {"file": png(np.pad(np.full((32, 32), 255), 16))}
+        lab.request("PUT", f"/pictures/{picture}/region", files=region).raise_for_status()
         conditions = [{"name": str(place), **game} for place, game in enumerate(GAMES)]
         lab.study(
             slug="games",
@@ -37,7 +44,7 @@ def main():
             catch_trials=2,
             trials_per_block=10,
         )
-        lab.post("/studies/games/rehearsals", {"participants": 12})
+        lab.post("/studies/games/rehearsals", {"participants": 16})
         nested = [{"name": "few", "deleted": 0.02}, {"name": "many", "deleted": 0.5}]
         lab.study(slug="nested", pictures=[picture], conditions=nested, blocks_per_participant=2)
         lab.join("nested", external_id="finished").finish()
