@@ -54,7 +54,8 @@ def test_a_study_is_shared_with_a_viewer_who_sees_no_controls(user, new_user):
     tabs = ["", "/edit", "/participants", f"/participants/{guest.id}", "/exports", "/sharing"]
     for path in [*(f"/studies/{slug}{tab}" for tab in tabs), f"/pictures/{picture}"]:
         assert viewer.visit(path).ok
-        assert set(viewer.page.locator("main button").all_inner_texts()) <= {"Copy"}
+        reading = {"Copy", "Save as CSV", "Save as LaTeX"}
+        assert set(viewer.page.locator("main button").all_inner_texts()) <= reading
         assert not viewer.page.locator("main form, main input:not([readonly])").count()
     viewer.visit("/studies/new")
     viewer.sees("Your library is empty")

@@ -68,6 +68,7 @@ def test_a_new_predictor_measures_the_stored_pictures_unaided(new_lab, monkeypat
         picture = lab.upload(size=32, bits=2)
         slug, path = lab.study(pictures=[picture]), f"/pictures/{picture}/measures"
         lab.join(slug).finish()
+        lab.work()
         assert statuses(lab, [picture]) == ["done"]
         before = lab.get(path)["measures"]
 

@@ -92,7 +92,7 @@ def test_who_may_ask_and_what_is_published(lab):
 def test_a_contrast_that_cannot_be_computed_is_refused_beside_its_field(lab):
     pictures = [*tagged(lab, "face", "house"), tag(lab, lab.upload(size=32, bits=3), kind="dim")]
     conditions = [{"name": "pixel", "deleted": 0.1}, {"name": "next", "game": "uncovering"}]
-    design = {"slug": "refused", "title": "t", "pictures": pictures, "conditions": conditions}
+    design = {"slug": "contrasted", "title": "t", "pictures": pictures, "conditions": conditions}
     within = KINDS | {"within": "pixel"}
     for contrasts, field, words in [
         ([within | {"by": "knid"}], "0.by", "has the tag “knid”"),

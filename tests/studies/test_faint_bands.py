@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from pixelguess.studies.presets import TEMPLATES
+from tests.support.lab import png
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,13 @@ def test_the_defaults_and_the_template_can_be_told_apart(lab, pictures):
     for conditions in (defaults, TEMPLATES["bases"].design["conditions"]):
         assert saved_in_the_editor(lab, pictures, conditions).is_success
     assert usual_step(lab, pictures[0], defaults[1]) >= 3
+
+
+def test_the_template_suits_a_photograph_with_little_local_contrast(lab):
+    y, x = np.mgrid[:128, :128]
+    smooth = lab.upload(png(128 + 120 * np.sin(x / 40) * np.cos(y / 50)), size=128)
+    assert saved_in_the_editor(lab, [smooth], [{"basis": "dct"}]).status_code == 422
+    assert saved_in_the_editor(lab, [smooth], TEMPLATES["bases"].design["conditions"]).is_success
 
 
 @pytest.mark.parametrize("band", [{"basis": "haar", "band": "h2"}, {"basis": "dct", "band": "7,7"}])

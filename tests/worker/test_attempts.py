@@ -146,6 +146,7 @@ def test_failing_results_back_off_for_ever_and_show_until_they_are_mended(lab):
 def test_failing_measures_show_on_both_of_their_pages(lab):
     picture = lab.upload(size=32)
     lab.join(slug := lab.study(pictures=[picture])).finish()
+    lab.work()
     assert picture in due(lab.engine, Measurement)
     for _ in range(3):
         attempt(lab.engine, Measurement, picture, numpy_fault)

@@ -36,12 +36,8 @@ class Coefficients(Board):
     template = StudyTemplate(
         "bases",
         "Other basis elements",
-        "Pixels against Haar and DCT coefficients, in bands that people can see.",
-        [
-            {"name": "pixels"},
-            {"name": "Haar mean", "basis": "haar", "band": "mean"},
-            *({"name": f"DCT {band}", "basis": "dct", "band": band} for band in ("0,1", "1,0")),
-        ],
+        "Pixels against Haar's block means. Add finer bands if your pictures' contrast allows.",
+        [{"name": "pixels"}, {"name": "Haar mean", "basis": "haar", "band": "mean"}],
     )
 
     quantity = "coefficient entropy"
