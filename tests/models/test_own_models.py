@@ -1,5 +1,7 @@
 """A researcher's function as a predictor, with no server."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -119,6 +121,7 @@ def test_other_mistakes_are_named():
         (lambda: pg.score(LEVELS, "median", trials=5), "every pixel"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: np.nan)), "NaN"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: np.inf)), "NaN or infinity"),
+        (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t * 17.0)), "from 0 to 15"),
         (lambda: pg.score(LEVELS, pg.from_estimate(even)), "one number or a whole tile"),
         (
             lambda: pg.score(LEVELS, pg.from_estimate(lambda t, v, *_: inpaint_biharmonic(t, ~v))),
@@ -152,3 +155,8 @@ def test_an_estimates_spread_uses_nothing_hidden_and_noise_costs_its_depth():
     assert model(LEVELS, visible & False, 9, 9, 4).min() > 0.04
     noise = np.random.default_rng(0).integers(16, size=(32, 32))
     assert pg.score(noise, pg.from_estimate(mean_of_four)).cross_entropy > 4
+
+
+def test_a_benchmark_prints_plain_numbers():
+    archive = Path(__file__).parents[1] / "releases/0001/archive.zip"
+    assert "np.float" not in repr(pg.benchmark(archive, even, simulated=True))

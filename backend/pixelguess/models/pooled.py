@@ -46,7 +46,7 @@ class Pooled(Sample):
     def _widened(self, own: Interval, pools: list[Pool], least: float) -> Interval:
         margin = 0 if self._one_cell else crossed.uncertainty(pools).margin
         low, high = min(own.low, own.estimate - margin), max(own.high, own.estimate + margin)
-        return Interval(own.estimate, max(low, least), high)
+        return Interval(own.estimate, float(max(low, least)), float(high))
 
     @cached_property
     def _one_cell(self) -> bool:

@@ -39,6 +39,12 @@ def _round_about(
 ) -> Floats:
     if not np.isfinite(centre := _estimate(found, tile, visible, y, x)):
         raise ValueError("the estimate is NaN or infinity")
+    # An overshoot is clipped, but clipping screen greys would quietly call every pixel white.
+    if found.shape == tile.shape and found.mean() > 2 * 2**bits:
+        raise ValueError(
+            f"the filled-in tile reaches {found.max():g}, but must be in the tile's own levels, "
+            f"from 0 to {2**bits - 1}"
+        )
     centre = min(max(centre, 0), 2**bits - 1)
     spread = LEAST_SPREAD + SPREAD_PER_LEVEL * _disagreement(centre, tile, visible, y, x, bits)
     edges = (np.arange(2**bits + 1) - 0.5 - centre) / spread
