@@ -135,7 +135,10 @@ def _added_notes(of: Subject, group: GroupResult) -> Iterator[str]:
     assert group.upper_joint
     if group.upper_joint.estimate <= group.leading.estimate:
         least = _percent(1 - group.upper_joint.estimate / group.bits)
-        yield f"The last is the tightest bound, and by it redundancy is at least {least}."
+        rank = "the tightest bound"
+        if group.people_add and group.people_add.estimate < 0:
+            rank = "the bound to quote, though fitting it cost more than it gained"
+        yield f"The last is {rank}, and by it redundancy is at least {least}."
     else:
         yield "With enough trials both together give the tightest bound. These are too few, so far."
     others = [each for each in condition_groups(of.results).values() if each.value != group.value]
