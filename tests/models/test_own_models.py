@@ -122,6 +122,7 @@ def test_other_mistakes_are_named():
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: np.nan)), "NaN"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: np.inf)), "NaN or infinity"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t * 17.0)), "from 0 to 15"),
+        (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: 119)), "reaches 119.*from 0 to 15"),
         (lambda: pg.score(LEVELS, pg.from_estimate(even)), "one number or a whole tile"),
         (
             lambda: pg.score(LEVELS, pg.from_estimate(lambda t, v, *_: inpaint_biharmonic(t, ~v))),

@@ -40,9 +40,9 @@ def _round_about(
     if not np.isfinite(centre := _estimate(found, tile, visible, y, x)):
         raise ValueError("the estimate is NaN or infinity")
     # An overshoot is clipped, but clipping screen greys would quietly call every pixel white.
-    if found.shape == tile.shape and found.mean() > 2 * 2**bits:
+    if found.mean() > 2.5 * 2**bits:
         raise ValueError(
-            f"the filled-in tile reaches {found.max():g}, but must be in the tile's own levels, "
+            f"the estimate reaches {found.max():g}, but must be in the tile's own levels, "
             f"from 0 to {2**bits - 1}"
         )
     centre = min(max(centre, 0), 2**bits - 1)
