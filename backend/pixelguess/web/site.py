@@ -1,23 +1,19 @@
 """Static files, the API's documentation and the health check."""
 
 from fastapi import APIRouter, Request, Response
-from fastapi.staticfiles import StaticFiles
 
 from pixelguess.database.room import check_room
 from pixelguess.errors import Busy
-from pixelguess.settings import RESOURCES
+from pixelguess.web import static
 from pixelguess.web.dependencies import PUBLIC, in_transaction
 from pixelguess.web.templates import render
 
 router = APIRouter(dependencies=PUBLIC)
-_files = StaticFiles(
-    directory=RESOURCES / "frontend" / "static", packages=[("fastapi_swagger", "resources")]
-)
 
 
 @router.get("/static/{path:path}")
 async def static_file(request: Request, path: str) -> Response:
-    return await _files.get_response(path, request.scope)
+    return await static.files.get_response(path, request.scope)
 
 
 @router.get("/docs")
