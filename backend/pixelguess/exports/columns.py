@@ -31,6 +31,7 @@ _NAME = {"picture_name": "The picture's name, with more added where two of the s
 _SCENE = {"scene": "Shared by the versions of a photograph: the id of the study's first of them"}
 # With a prefix, no tag can take the name of another column, or be read as a formula.
 TAG = "tag_"
+_SITTING = {"sitting": "The sitting that the block belongs to, from 1"}
 _BLOCK = {"block": "The block's place in the run, from 1"}
 TRIAL = {
     **_WHO,
@@ -154,6 +155,7 @@ def tables() -> dict[str, dict[str, str]]:
         "blocks": BLOCKS,
         "pictures": PICTURES,
     }
+    every = {name: it | _SITTING if "block" in it else it for name, it in every.items()}
     return {name: it | _SCENE if "picture" in it else it for name, it in every.items()}
 
 

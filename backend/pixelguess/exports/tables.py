@@ -78,6 +78,7 @@ def blocks(session: Session, study: LoadedStudy, part: Part) -> bytes:
                 "mask_seed": f"0x{block.seed.hex()}",
                 "run_seed": f"0x{run.seed.hex()}",
                 "catch_first": run.catch_first,
+                "sitting": study.protocol.sitting_of(block.number),
             }
             for id, run in runs.items()
             for block in run.blocks

@@ -66,6 +66,7 @@ def _of_guess(name: str, values: NDArray[Any]) -> Texts:
 
 def _of_trials(study: LoadedStudy, table: TrialTable, names: Iterable[str]) -> list[Texts]:
     derived = {"catch": table["left_out"] == LeftOut.CATCH, "counted": table.counts}
+    derived["sitting"] = study.protocol.sitting_of(table["block"])
     stored, pictures = stored_columns(), columns.about_pictures(study)
 
     def of_cell(name: str, id: int) -> str:

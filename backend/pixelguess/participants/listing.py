@@ -15,7 +15,9 @@ from pixelguess.play.enrolment import Kind
 from pixelguess.play.tallies import RunTally
 from pixelguess.studies.edition import LoadedStudy
 
-Stage = Literal["onboarding", "playing", "abandoned", "finished", "device", "practice"]
+Stage = Literal[
+    "onboarding", "playing", "between_sittings", "abandoned", "finished", "device", "practice"
+]
 
 
 class ParticipantInfo(BaseModel):
@@ -38,6 +40,8 @@ class ParticipantInfo(BaseModel):
     )
     flags: list[str] = Field(description="Things worth a look, such as a shared browser")
     edition: int = Field(description="The edition of the protocol when they joined, from 1")
+    label: str | None = Field(description="What researchers call them. Empty in the archive")
+    assigned_condition: str | None = Field(description="The one that a researcher chose for them")
 
 
 def stage(study: LoadedStudy) -> Any:
@@ -72,6 +76,8 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
         **participant.model_dump(
             include={"kind", "edition", "consent_version", "joined_at", "ended_at"}
         ),
+        label=participant.label,
+        assigned_condition=participant.assigned_condition,
         stage=reached,
         solved_trials=tally.solved,
         guesses=tally.moves + tally.unsolved_guesses,

@@ -23,6 +23,7 @@ from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Batch, Edition, Participant, Payment, Recruit, Study
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.participants.recruits import Recruited, recruited
+from pixelguess.play.sittings import BETWEEN
 from pixelguess.studies import lifecycle
 from pixelguess.studies.edition import load
 from pixelguess.studies.recruiting import RecruiterKind
@@ -78,6 +79,11 @@ class Bonus:
         return {number: amount for number, amount in amounts.items() if amount}
 
     @property
+    def payable_as(self) -> str:
+        """Someone between two sittings may never come back, so they count as having stopped."""
+        return "abandoned" if self.person.stage == BETWEEN else self.person.stage
+
+    @property
     def points_left(self) -> float:
         return self.person.points - sum(map(self._points, self.payments.values()))
 
@@ -117,7 +123,7 @@ def _rates(session: Session, study: Study) -> dict[int, float]:
 def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonuses:
     owed, batched = defaultdict[str, list[Decimal]](list), defaultdict[int, list[Decimal]](list)
     for bonus in everyone.values():
-        owed[bonus.person.stage].append(bonus.owed)
+        owed[bonus.payable_as].append(bonus.owed)
         for number, amount in bonus.batched.items():
             batched[number].append(amount)
     batches = session.exec(select(Batch).filter_by(study_id=study.id).order_by(col(Batch.number)))
@@ -210,7 +216,7 @@ def make_batches(session: Session, study: Study, stage: Payable, by: str) -> lis
 def _batches_due(session: Session, study: Study, stage: Payable) -> list[_NewBatch]:
     owed = defaultdict[str, list[Bonus]](list)
     for bonus in bonuses(session, study).values():
-        if bonus.person.stage == stage and bonus.owed:
+        if bonus.payable_as == stage and bonus.owed:
             owed[bonus.person.recruiter].append(bonus)
     if not owed:
         who = "has finished" if stage == "finished" else "stopped part-way"

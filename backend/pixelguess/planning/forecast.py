@@ -88,7 +88,7 @@ class Forecast:
         self.fewest = max(everything_once, FEWEST_GROUPS_TO_STOP)
         blocks = np.mean([turns[cell] for cell in compared.cells])
         self.trials_in_a_cell = float(blocks) * study.protocol.trials_per_block
-        self.within_people = study.protocol.blocks_per_participant > 1
+        self.within_people = study.protocol.blocks > 1
 
     def per_participant(self, places: int) -> float:
         blocks = np.array([sum(side.blocks) for side in self.sides])
@@ -131,7 +131,7 @@ def _turns(study: LoadedStudy) -> dict[StudyCell, float]:
         return cell.condition.name, value_of(cell, VERSION), own
 
     treatments = {cell: treatment(cell) for cell in study.cells.values()}
-    sizes, blocks = Counter(treatments.values()), study.protocol.blocks_per_participant
+    sizes, blocks = Counter(treatments.values()), study.protocol.blocks
     most = study.blocks_per_picture / len(study.protocol.conditions)
     return {cell: min(blocks / len(sizes) / sizes[own], most) for cell, own in treatments.items()}
 

@@ -118,7 +118,7 @@ def plan(
 def _for_every_cell(study: LoadedStudy, margin: float, basis: Basis) -> tuple[int, float]:
     """The places and their margin. Cells are filled evenly, so all get what the worst needs."""
     design = study.protocol
-    cells_each = min(design.blocks_per_participant, len(study.cells))
+    cells_each = min(design.blocks, len(study.cells))
     model = design.scored_trials / cells_each, basis.variance_per_pixel, basis.spread**2
     groups = precision.groups_needed(margin, *model)
     largest_panel = max(condition.panel for condition in design.conditions)
@@ -140,8 +140,10 @@ def basis(
     seconds = 60.0 * study.minutes
     excluded = ASSUMED_EXCLUSION_RATE if design.catch_trials or design.exclude_cheats else 0
     if len(runs) >= FEWEST_FINISHED:
-        measured += ["seconds_per_trial", "exclusion_rate"]
-        seconds = statistics.median(seconds for seconds, _ in runs)
+        if design.sessions == 1:  # else a run's length takes in the days between its sittings
+            measured.append("seconds_per_trial")
+            seconds = statistics.median(seconds for seconds, _ in runs)
+        measured.append("exclusion_rate")
         # The assumption counts as one more run, which keeps the rate under 1.
         excluded = (excluded + sum(out for _, out in runs)) / (len(runs) + 1)
     # A contrast has pilots of its own, and does not go by this figure.

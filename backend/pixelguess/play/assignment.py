@@ -54,12 +54,14 @@ def _active_within(minutes: float) -> ColumnElement[bool]:
 class _Holders:
     """Queries that count those who hold a place. Building one takes longer than running it.
 
-    A place is held by whoever has finished and is not excluded, or is still at work: until the end,
-    the rules' verdict can change.
+    A place is held by whoever has finished a sitting and is not excluded, or is still at work:
+    until the end, the rules' verdict can change.
     """
 
     def __init__(self, study_id: int, kind: str, abandon_minutes: float) -> None:
-        finished = (col(Participant.exit) == "finished") & ~EXCLUDED
+        finished = (
+            (col(Participant.exit) == "finished") | (col(Participant.sittings_done) > 0)
+        ) & ~EXCLUDED
         kept = col(Participant.excluded_by_researcher).is_not(True)
         everyone = Select[*tuple[Any, ...]](func.count()).select_from(Participant)
         everyone = everyone.filter_by(study_id=study_id, kind=kind).outerjoin(Tally)
@@ -145,7 +147,7 @@ def free_places(session: Session, study: LoadedStudy) -> float:
 
 def in_turns(study: LoadedStudy, arrivals: Sequence[T]) -> Iterator[Sequence[T]]:
     """As many as one transaction may take, with a gap before the next for the waiting guesses."""
-    most = max(BLOCKS_IN_A_TURN // (study.protocol.blocks_per_participant + 4), 1)
+    most = max(BLOCKS_IN_A_TURN // (study.protocol.blocks + 4), 1)
     for start in range(0, len(arrivals), most):
         if start:
             time.sleep(GAP_SECONDS)
@@ -166,7 +168,10 @@ def assign(
     census = _censuses[study][kind] = _standing(study, kind) or Census(session, study, kind)
     seats = _free_seats(session, study, kind)
     census.arrivals += len(participants)
-    plans = (plan_run(census.balance, seats, seen.get(one.id, ())) for one in participants)
+    plans = (
+        plan_run(census.balance, seats, seen.get(one.id, ()), one.assigned_condition)
+        for one in participants
+    )
     runs = [
         Run(study, one.id, one.seed, plan, one.catch_first)
         for one, plan in zip(participants, plans, strict=True)
@@ -186,9 +191,11 @@ def _free_seats(session: Session, study: LoadedStudy, kind: str) -> Seats:
     return seats
 
 
-def plan_run(balance: Balance, seats: Seats, seen: Collection[int] = ()) -> list[tuple[int, bytes]]:
+def plan_run(
+    balance: Balance, seats: Seats, seen: Collection[int] = (), only: str | None = None
+) -> list[tuple[int, bytes]]:
     """One run's cell ids and seeds, in the order of play. It adds to the counts and takes seats."""
-    cells = balance.next_run(seen)
+    cells = balance.next_run(seen, only)
     # Blocks on one picture share a seed, which nests their masks.
     seeds = {cell.picture: _take_seat(cell, seats) for cell in cells}
     return [(cell.id, seeds[cell.picture]) for cell in cells]

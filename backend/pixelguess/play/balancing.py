@@ -10,7 +10,7 @@ import random
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 
 from pixelguess.pictures.tags import VERSION
@@ -30,7 +30,8 @@ class Balance:
     def __init__(self, study: LoadedStudy) -> None:
         self._cells = list(study.cells.values())
         self._position = {id: position for position, id in enumerate(study.cells)}
-        self._blocks, self._stay = study.protocol.blocks_per_participant, study.blocks_per_picture
+        self._blocks, self._stay = study.protocol.blocks, study.blocks_per_picture
+        self._conditions = np.array([cell.condition.name for cell in self._cells])
         self._width = 1 if self._stay == 1 else len(study.protocol.conditions)
         options = self._cells[:: self._width]
         factors = _factors(study, options, with_condition=self._stay == 1)
@@ -52,11 +53,15 @@ class Balance:
         places = np.array(numbers, np.int64) - 1, self._treatment[positions // self._width]
         np.add.at(self._by_place, places, times)
 
-    def next_run(self, seen: Collection[int] = ()) -> list[StudyCell]:
-        """Its cells in the order of play, on scenes that are not in `seen` as far as may be."""
+    def next_run(self, seen: Collection[int] = (), only: str | None = None) -> list[StudyCell]:
+        """Its cells in the order of play, on scenes that are not in `seen` as far as may be.
+
+        `only` keeps it to one condition, which a nested design cannot do.
+        """
         starts = range(0, self._blocks, self._stay)
         costs = np.sort(self.by_cell.reshape(-1, self._width))[:, : self._stay].sum(axis=1)
-        options = self._on_different_scenes(self._wanted(len(starts), costs), costs, seen)
+        barred = only is not None and self._conditions != only
+        options = self._on_different_scenes(self._wanted(len(starts), costs), costs, seen, barred)
         order = self._cheapest(self._by_place[:: self._stay, self._treatment[options]])
         cells = [
             cell
@@ -86,7 +91,7 @@ class Balance:
         return np.asarray(neediest[chosen])
 
     def _on_different_scenes(
-        self, wanted: Numbers, costs: Numbers, seen: Collection[int]
+        self, wanted: Numbers, costs: Numbers, seen: Collection[int], barred: ArrayLike
     ) -> Numbers:
         """An option for each wanted treatment, or the nearest where its scenes have run out."""
         kinds, kind = np.unique(wanted, return_inverse=True)
@@ -97,6 +102,7 @@ class Balance:
         # The option rides in the remainder, so the cheapest of a scene can be read back.
         draw = self._rng.permutation(len(costs))
         priced = (missed * np.asarray(unlike)[:, self._treatment] + costs) * len(costs) + draw
+        priced += again * len(costs) * np.asarray(barred)
         best = np.minimum.reduceat(priced[:, self._by_scene], self._scene_starts[:-1], axis=1)[kind]
         scenes = self._cheapest(best // len(costs) + again * np.isin(self._scenes, list(seen)))
         return np.argsort(draw).take(best[np.arange(len(wanted)), scenes] % len(costs))

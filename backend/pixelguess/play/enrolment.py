@@ -1,11 +1,11 @@
 """Joining a study, and withdrawing from it."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, StrictBool, field_validator
+from pydantic import BaseModel, Field, StrictBool, field_validator, model_validator
 from sqlalchemy import Engine, bindparam
 from sqlmodel import Session, col, delete
 
@@ -13,9 +13,9 @@ from pixelguess.accounts import audit
 from pixelguess.accounts.credentials import digest
 from pixelguess.database import bulk
 from pixelguess.database.engine import table_of
-from pixelguess.database.tables import Participant, Recruit, Study
-from pixelguess.errors import Outdated, Refusal
-from pixelguess.play import assignment, known_ids, tokens
+from pixelguess.database.tables import Invitation, Participant, Recruit, Study
+from pixelguess.errors import NotSignedIn, Outdated, Refusal
+from pixelguess.play import assignment, invitations, known_ids, sittings, tokens
 from pixelguess.play.browsers import Seen, give_runs
 from pixelguess.play.checks import FIRST_CHECK, PendingCheck
 from pixelguess.play.run import Run
@@ -44,6 +44,12 @@ class Application(BaseModel, extra="forbid"):
         pattern=r"^[A-Za-z0-9_-]{16,64}$",
         description="A random string. Sending it again gives the same run and the same reply",
     )
+    invitation: str | None = Field(
+        None,
+        pattern=invitations.KEY,
+        description="From an observer's own link. It is their `join_key`",
+    )
+    next_sitting: StrictBool = Field(True, description="Start it, if they are between two")
     seen: Seen = []
     shared_browser: StrictBool = Field(
         False, description="Someone has joined this study from the same browser before"
@@ -55,6 +61,11 @@ class Application(BaseModel, extra="forbid"):
         if not given:
             raise ValueError("nobody can take part without consenting")
         return given
+
+    @model_validator(mode="after")
+    def _join_by_invitation(self) -> Self:
+        self.join_key = self.invitation or self.join_key
+        return self
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,10 @@ def _admit(
     answers = [admissions.answer(application) for application in applications]
     if not admissions.newcomers:
         session.connection().execute(lifecycle.UNTOUCH, {"id": row.id})
-    entered, starts = _enter(session, admissions.study, "person", admissions.newcomers)
+    sittings.start(session, admissions.back_for_more)
+    entered, starts = _enter(
+        session, admissions.study, "person", admissions.newcomers, admissions.invited
+    )
     known = admissions.known | entered
     return [
         key if isinstance(key, Refusal) else _admission(known[key], application, starts.get(key))
@@ -129,13 +143,29 @@ class _Admissions:
         self.known |= {one.join_digest: one for _, one in joined.values()}
         self.by_id = {id: one.join_digest for id, (_, one) in joined.items()}
         self.newcomers_by_id: dict[str, str] = {}
+        self.invited = invitations.by_digest(session, row.id, [a.invitation for a in applications])
+        self.back_for_more: list[int] = []
 
     def answer(self, application: Application) -> str | Refusal:
         try:
-            self.study.protocol.recruiter.check_id(application.external_id)
-            return self._returning(application) or self._newcomer(application)
+            self._check_way_in(application)
+            key = self._returning(application) or self._newcomer(application)
         except Refusal as refusal:
             return refusal
+        if (
+            application.next_sitting
+            and key in self.known
+            and self.known[key].exit == sittings.BETWEEN
+        ):
+            self.back_for_more.append(self.known[key].id)
+        return key
+
+    def _check_way_in(self, application: Application) -> None:
+        """An invited observer needs no recruiter id."""
+        if application.invitation and digest(application.invitation) not in self.invited:
+            raise NotSignedIn("This invitation is not one of the study's, or has been deleted.")
+        if application.external_id is not None or not application.invitation:
+            self.study.protocol.recruiter.check_id(application.external_id)
 
     def _returning(self, application: Application) -> str | None:
         id, key = application.external_id or "", digest(application.join_key)
@@ -161,13 +191,22 @@ def _by_key(rows: Iterable[Any]) -> dict[str, Participant]:
 
 
 def _enter(
-    session: Session, study: LoadedStudy, kind: Kind, newcomers: dict[str, Application]
+    session: Session,
+    study: LoadedStudy,
+    kind: Kind,
+    newcomers: dict[str, Application],
+    invited: Mapping[str, Invitation] = {},
 ) -> tuple[dict[str, Participant], dict[str, Run | PendingCheck]]:
     """Store them, and give each their first check or, if there are none, their run."""
     if not newcomers:
         return {}, {}
-    rows = [_row(study, kind, *newcomer) for newcomer in newcomers.items()]
+    rows = [
+        _row(study, kind, key, application) | invitations.passed_on(invited.get(key))
+        for key, application in newcomers.items()
+    ]
     entered = _by_key(session.connection().execute(_ENTER, rows))
+    for key in invited.keys() & entered.keys():
+        invited[key].participant_id, invited[key].label = entered[key].id, None
     _store_ids(session, [(one, newcomers[key].external_id) for key, one in entered.items()])
     if study.protocol.onboarding:
         return entered, dict.fromkeys(entered, FIRST_CHECK)

@@ -12,6 +12,7 @@ from pixelguess.database.engine import is_sqlite, json_rows, then_by_index
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.fields import LARGEST_INTEGER
 from pixelguess.games.moves import WHOLE_STAKE
+from pixelguess.play import sittings
 from pixelguess.play.run import Run, Trial
 from pixelguess.studies.lifecycle import TOUCH
 from pixelguess.web.metrics import COMMITS, GUESSES
@@ -119,7 +120,6 @@ RETURNING participant_id, trial, attempt, level, stakes,
       AND earlier.attempt < guess.attempt)
   END
 """
-_FINISH = text("UPDATE participant SET exit = 'finished', ended_at = :now WHERE id = :id")
 
 
 class GuessStore:
@@ -134,7 +134,7 @@ class GuessStore:
 
     def __call__(self, batch: list[Judged]) -> list[list[int] | None]:
         """Commit a batch. Each guess stored now gets its trial's levels so far, others None."""
-        rows = to_json([_row(item) for item in batch]).decode()
+        rows = to_json([_row(item) for item in batch if not self._too_soon(item)]).decode()
         with (
             COMMITS.time(),
             self._engine.connect() as connection,
@@ -146,8 +146,12 @@ class GuessStore:
             inserted = connection.execute(self._insert, {"rows": rows, "now": now}).all()
             stored = {row[:-1]: row[-1] for row in inserted}
             for item in batch:
-                if item.ends_trial and item.trial.number == item.run.length and item.key in stored:
-                    connection.execute(_FINISH, {"id": item.run.participant, "now": now})
+                if (
+                    item.ends_trial
+                    and item.trial.number in item.run.sitting_ends
+                    and item.key in stored
+                ):
+                    sittings.end(connection, item.run, item.trial.number, now)
             if not stored:
                 transaction.rollback()
         GUESSES.inc(len(stored))
@@ -155,6 +159,13 @@ class GuessStore:
             [*_levels(stored[item.key]), item.guess.level] if item.key in stored else None
             for item in batch
         ]
+
+    def _too_soon(self, item: Judged) -> bool:
+        """Whether it is for a sitting that has not been started."""
+        if item.trial.number - 1 not in item.run.sitting_ends:
+            return False
+        with self._engine.connect() as connection:
+            return sittings.is_between(connection, item.run.participant)
 
 
 def _levels(earlier: str | None) -> list[int]:

@@ -65,6 +65,12 @@ async def report_check(request: Request, token: Token, check: Check) -> State:
     return await _service(request).check(request, token, check)
 
 
+@router.post("/play/sittings")
+async def start_next_sitting(request: Request, token: Token) -> State:
+    """Start the next sitting, for someone who is between two. For anyone else nothing changes."""
+    return await _service(request).next_sitting(request, token)
+
+
 @router.delete("/play", status_code=204)
 async def withdraw(request: Request, token: Token) -> None:
     """Delete the run. The token is the last part of the withdrawal link."""
@@ -74,6 +80,8 @@ async def withdraw(request: Request, token: Token) -> None:
 @router.post("/studies/{slug}/participants", status_code=201, dependencies=PUBLIC)
 async def join(request: Request, slug: str, application: Application) -> Joined:
     """Consent and join. The same `external_id` or `join_key` gives the same run again.
+
+    For someone who is between two sittings, that starts the next.
 
     A 409 has a `cause`: `full`, `paused`, `closed`, `draft`, `withdrew`, or `left` with a code.
     """

@@ -109,6 +109,12 @@ class Run:
         later = range(self._per_block, len(self.plan) * self._per_block + 1, self._per_block)
         return [1, *(1 + scored + bisect_right(scored_before, scored) for scored in later)]
 
+    @cached_property
+    def sitting_ends(self) -> dict[int, int]:
+        """Each sitting's last trial, with the sitting's number."""
+        blocks = self.study.protocol.blocks_per_participant
+        return {start - 1: n for n, start in enumerate(self._block_starts[blocks::blocks], 1)}
+
     def block_of(self, number: int) -> int:
         return bisect_right(self._block_starts, number)
 

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Engine
 
 from pixelguess.database.group_commit import GroupCommit, Item, Outcome, Store
-from pixelguess.play import enrolment, states, visits
+from pixelguess.play import enrolment, sittings, states, visits
 from pixelguess.play.checks import Check, PendingCheck, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
 from pixelguess.play.guesses import GuessStore, NewGuess, judge
@@ -66,6 +66,10 @@ class PlayService:
     async def state(self, request: Request, token: str) -> State:
         return await in_transaction(request, lambda session: TokenHolder(session, token).state())
 
+    async def next_sitting(self, request: Request, token: str) -> State:
+        await in_transaction(request, lambda session: sittings.start_own(session, token))
+        return await self.state(request, token)
+
     async def withdraw(self, request: Request, token: str) -> None:
         await in_transaction(request, lambda session: enrolment.withdraw(session, token))
 
@@ -80,7 +84,7 @@ class PlayService:
             return await in_transaction(request, lambda s: TokenHolder(s, token).replay(judged))
         if not judged.ends_trial:
             return states.verdict(judged, states.playing(judged.trial, tried))
-        if guess.trial == run.length:
+        if guess.trial in run.sitting_ends:
             return states.verdict(judged, await self.state(request, token))
         following = run.trial(guess.trial + 1)
         if run.keeps_tile(judged.trial, following):

@@ -16,6 +16,7 @@ from pixelguess.play import tallies, tokens
 from pixelguess.play.checks import CheckName
 from pixelguess.play.guesses import Judged, NewGuess
 from pixelguess.play.run import Run, Trial, load_runs
+from pixelguess.play.sittings import BETWEEN
 from pixelguess.science.predictors import REFERENCE
 from pixelguess.science.predictors.scoring import play
 from pixelguess.science.stimuli.masks import Levels
@@ -61,7 +62,7 @@ class Onboarding(TypedDict):
 
 
 class WayOut(TypedDict):
-    reason: ExitName
+    reason: ExitName | Literal["sitting"]
     code: str | None
     link: str | None
 
@@ -79,6 +80,7 @@ class Finished(TypedDict):
     state: Literal["finished"]
     exit: WayOut
     debrief: Debrief | None
+    sittings_done: NotRequired[Annotated[int, Field(description="Only while more are to come")]]
 
 
 State = Playing | Onboarding | Finished
@@ -151,6 +153,8 @@ class TokenHolder:
         if participant.next_check:
             check = cast(CheckName, participant.next_check)
             return Onboarding(state="onboarding", check=check, attempt=participant.check_attempt)
+        if participant.exit == BETWEEN:
+            return self._between_sittings()
         if participant.exit:
             return self._finished(participant.exit)
         run, (number, wrong) = self.run(), self._position()
@@ -194,6 +198,12 @@ class TokenHolder:
             return number + 1, []
         return number, [level for trial, _, level, _ in reversed(latest) if trial == number]
 
+    def _between_sittings(self) -> Finished:
+        done = self.participant.sittings_done
+        exit = self.study.recruiter_of(self.participant).after_sitting(done)
+        out = WayOut(reason="sitting", code=exit.code, link=exit.link)
+        return Finished(state="finished", exit=out, debrief=None, sittings_done=done)
+
     def _finished(self, reason: str) -> Finished:
         recruit = self._session.get(Recruit, self.participant.id)
         external_id = recruit.external_id if recruit else None
@@ -221,6 +231,8 @@ class TokenHolder:
 
 
 def _why_refused(state: State, guess: NewGuess, taken: bool) -> str:
+    if "sittings_done" in state:
+        return "This sitting is over. Join again, or POST /play/sittings, to start the next."
     if state["state"] != "playing":
         return "This run has finished."
     number, wrong = state["trial"]["number"], state["trial"]["wrong"]

@@ -8,6 +8,7 @@ from pixelguess.studies.protocol import Protocol
 
 _WORDS = {
     "slug": "link name",
+    "sessions": "number of sittings",
     "nested": "nesting",
     "contrasts": "planned contrasts",
     "closeup": "close-up",

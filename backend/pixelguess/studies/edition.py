@@ -70,10 +70,10 @@ class LoadedStudy:
     def blocks_per_picture(self) -> int:
         """How many times one participant meets a picture."""
         design = self.protocol
-        needed = math.ceil(design.blocks_per_participant / len(set(self.scenes.values())))
+        needed = math.ceil(design.blocks / len(set(self.scenes.values())))
         if needed == 1 and not design.nested:
             return 1
-        return min(max(needed, len(design.conditions)), design.blocks_per_participant)
+        return min(max(needed, len(design.conditions)), design.blocks)
 
     @property
     def minutes(self) -> int:
@@ -89,6 +89,7 @@ class LoadedStudy:
             "minutes": self.minutes,
             "trials": protocol.trials,
             "blocks": protocol.blocks_per_participant,
+            "sittings": protocol.sessions,
         }
         return Texts(protocol.language, protocol.texts, facts)
 

@@ -63,15 +63,16 @@ def _no_way_back(study: LoadedStudy) -> Objections:
 def _compares(study: LoadedStudy) -> bool:
     """Scripts written for release 0.1.0 may count on nesting, but have none of these."""
     declared = any(SCENE in it.tags or ORIGINAL.items() - it.tags.items() for it in study.pictures)
-    return declared or bool(study.protocol.contrasts)
+    return declared or bool(study.protocol.contrasts) or study.protocol.sessions > 1
 
 
 def _unasked_nesting(study: LoadedStudy) -> Objections:
     if study.blocks_per_picture > 1 and not study.protocol.nested:
-        blocks, scenes = study.protocol.blocks_per_participant, len(set(study.scenes.values()))
+        blocks, scenes = study.protocol.blocks, len(set(study.scenes.values()))
         versions = ", counting versions of a picture as one" * (scenes < len(study.pictures))
+        sittings = f" over {study.protocol.sessions} sittings" * (study.protocol.sessions > 1)
         sentence = (
-            f"{blocks} blocks need {blocks} different pictures, and the study has "
+            f"{blocks} blocks{sittings} need {blocks} different pictures, and the study has "
             f"{counted(scenes, 'picture')}{versions}. Add pictures or have fewer blocks."
         )
         nested = " Or choose Nested, which shows a picture again but confounds deletion with order."

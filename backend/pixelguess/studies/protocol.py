@@ -15,11 +15,11 @@ from pixelguess.studies.recruiting import Recruiter
 
 SLUG = shaped(r"^[a-z0-9][a-z0-9_-]{0,62}$", "up to 63 of a-z, 0-9, - and _")
 _LANGUAGE = shaped(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$", "a tag such as de or pt-BR")
-MOST_CELLS, MOST_TRIALS_IN_A_RUN = 2000, 20_000
+MOST_CELLS, MOST_BLOCKS, MOST_TRIALS_IN_A_RUN = 2000, 100, 20_000
 Margin = Annotated[float, Field(ge=0.005, le=2)]
 # For protocols stored by an earlier release: how studies behaved before each later field was added,
 # and the present key of each text that has been renamed.
-BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": []}
+BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": [], "sessions": 1}
 CONDITION_BEFORE: dict[str, Any] = {"hole": None, "targets": "all"}
 RENAMED_TEXTS: dict[str, str] = {}
 
@@ -34,7 +34,16 @@ class Design(BaseModel, extra="forbid"):
     conditions: list[Condition] = Field([Condition()], min_length=1, max_length=50)
     trials_per_block: int = Field(100, ge=1, le=5000, description="Pixels guessed in one block")
     blocks_per_participant: int = Field(
-        1, ge=1, le=100, description="Each block is one picture under one condition"
+        1,
+        ge=1,
+        le=MOST_BLOCKS,
+        description="In each sitting. A block is one picture under one condition",
+    )
+    sessions: int = Field(
+        1,
+        ge=1,
+        le=50,
+        description="Sittings for each participant, who keeps their place in between",
     )
     nested: bool = Field(
         False,
@@ -62,12 +71,21 @@ class Design(BaseModel, extra="forbid"):
     )
 
     @property
+    def blocks(self) -> int:
+        """In a whole run, over all its sittings."""
+        return self.blocks_per_participant * self.sessions
+
+    @property
     def scored_trials(self) -> int:
-        return self.trials_per_block * self.blocks_per_participant
+        return self.trials_per_block * self.blocks
 
     @property
     def trials(self) -> int:
         return self.scored_trials + self.catch_trials
+
+    def sitting_of(self, block: Any) -> Any:
+        """Of one block's number, or of an array of them. Both count from 1."""
+        return (block - 1) // self.blocks_per_participant + 1
 
     @property
     def frozen_tags(self) -> set[str]:
@@ -82,6 +100,8 @@ class Design(BaseModel, extra="forbid"):
             raise ValueError("each condition needs a name of its own")
         if len(self.pictures) * len(self.conditions) > MOST_CELLS:
             raise ValueError(f"pictures times conditions may be at most {MOST_CELLS}")
+        if self.blocks > MOST_BLOCKS:
+            raise ValueError(f"blocks times sittings may be at most {MOST_BLOCKS}")
         if self.scored_trials > MOST_TRIALS_IN_A_RUN:
             raise ValueError(f"a participant may have at most {MOST_TRIALS_IN_A_RUN} trials")
         return self

@@ -1,5 +1,6 @@
 """Recruiters: which link parameter holds the participant's id, and where each way out leads."""
 
+import hmac
 import re
 import secrets
 from typing import Annotated, Literal, Self, get_args
@@ -148,6 +149,19 @@ class Recruiter(BaseModel, extra="forbid"):
                 "The recruiter id is not a real one; its placeholder may not have been filled in. "
                 "An id is a letter or digit, then up to 127 letters, digits and . @ + : - _"
             )
+
+    def after_sitting(self, number: int) -> Exit:
+        """The way out of any sitting but the last. Its code does not give the finished one away.
+
+        SONA and Connect credit a study once, by their own link, so theirs has nothing.
+        """
+        if self.kind not in ("open", "prolific"):
+            return Exit()
+        draws = hmac.digest(str(self.exits["finished"].code).encode(), b"%d" % number, "sha256")
+        code = "".join(_CODE_LETTERS[draw % len(_CODE_LETTERS)] for draw in draws[:_CODE_LENGTH])
+        return Exit(
+            code=code, link=_PROLIFIC_EXIT.format(code=code) if self.kind == "prolific" else None
+        )
 
     def exit(self, name: ExitName, external_id: str | None) -> Exit:
         """The code and the finished link for one participant."""

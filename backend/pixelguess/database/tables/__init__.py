@@ -21,7 +21,15 @@ from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.models import ModelPlay, UploadedModel
 from pixelguess.database.tables.payments import Batch, Payment
 from pixelguess.database.tables.pictures import FilePart, Original, Picture
-from pixelguess.database.tables.runs import Block, Departure, ExitCount, Guess, Participant, Recruit
+from pixelguess.database.tables.runs import (
+    Block,
+    Departure,
+    ExitCount,
+    Guess,
+    Invitation,
+    Participant,
+    Recruit,
+)
 from pixelguess.database.tables.studies import Cell, Edition, FrozenPicture, Member, Study
 
 __all__ = [
@@ -42,6 +50,7 @@ __all__ = [
     "FreshPlay",
     "FrozenPicture",
     "Guess",
+    "Invitation",
     "Job",
     "LooseFile",
     "Measurement",

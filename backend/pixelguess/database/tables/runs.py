@@ -19,7 +19,7 @@ class Participant(SQLModel, table=True):
 
     `edition` is the study's when they joined. Runs from release 0.1.0 are not `catch_first`.
     In a `shared_browser` someone had joined the study before. Whoever `met_again` was given a
-    scene that their browser had been given before.
+    scene that their browser had been given before. The run may have several sittings.
     """
 
     __table_args__ = (UniqueConstraint("study_id", "join_digest"), FRESH_IDS)
@@ -42,6 +42,23 @@ class Participant(SQLModel, table=True):
     researcher_reason: str | None = None
     shared_browser: bool = or_false()
     met_again: bool = or_false()
+    sittings_done: int = or_zero()
+    label: str | None = None
+    assigned_condition: str | None = None
+
+
+class Invitation(SQLModel, table=True):
+    """An observer's own way in. Its `label` moves to their run when they consent."""
+
+    __table_args__ = FRESH_IDS
+    id: int = own_id()
+    study_id: int = part_of("study")
+    key: str = Field(unique=True)
+    label: str | None
+    condition: str | None
+    participant_id: int | None = Field(
+        default=None, foreign_key="participant.id", ondelete="CASCADE", index=True
+    )
 
 
 class ExitCount(SQLModel, table=True):

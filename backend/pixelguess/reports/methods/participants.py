@@ -35,7 +35,7 @@ def sample(design: Protocol, progress: Progress, results: Results) -> Sentences:
 def _outcomes(progress: Progress) -> str:
     stages = progress.stages
     others = {
-        "had yet to finish": stages["onboarding"] + stages["playing"],
+        "had yet to finish": stages["onboarding"] + stages["playing"] + stages["between_sittings"],
         "stopped early": stages["abandoned"],
         "failed the display check": stages["device"],
         "failed the practice": stages["practice"],

@@ -71,8 +71,11 @@ def _hidden(group: descriptions.Group) -> str:
 
 
 def blocks(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns) -> Sentences:
-    blocks = counted(study.protocol.blocks_per_participant, "block")
+    blocks = counted(study.protocol.blocks, "block")
     yield f"A run had {blocks} of {counted(study.protocol.trials_per_block, 'trial')}."
+    if (sittings := study.protocol.sessions) > 1:
+        yield f"It was played in {sittings} sittings of equal length, and the participant, not the"
+        yield "sitting, was the unit of every analysis."
     if len(study.cells) > 1:
         yield "A block was one picture under one condition, and newcomers were given the"
         yield "combinations that had the fewest blocks so far."
@@ -82,7 +85,7 @@ def blocks(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns
         if len({condition.deleted for condition in study.protocol.conditions}) > 1:
             yield "The fraction deleted is therefore confounded with order: practice or fatigue"
             yield "may account for differences between conditions."
-    elif study.protocol.blocks_per_participant > 1:
+    elif study.protocol.blocks > 1:
         yield "Each of a participant’s blocks had a different scene."
     yield from _balance(study, pictures, early)
 
@@ -95,7 +98,7 @@ def _balance(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRu
     factors = ["conditions"] * (len(design.conditions) > 1 and study.blocks_per_picture == 1)
     factors += ["versions"] * (made or VERSION in tags)
     factors += [f"the contrasted values of “{tag}”" for tag in tags if tag != VERSION]
-    if factors and design.blocks_per_participant > study.blocks_per_picture:
+    if factors and design.blocks > study.blocks_per_picture:
         named = listed(factors)
         named = named[0].upper() + named[1:]
         yield early.sentence(
