@@ -244,6 +244,7 @@ def test_exits_before_enrolment_are_only_counted(lab):
         assert lab.http.post(f"{API}/studies/{slug}/exits/{name}").status_code == 204
     progress = lab.get(f"/studies/{slug}/progress")
     counts = {"no_consent": 1, "device": 0, "full": 2, "paused": 0, "closed": 1, "fault": 0}
+    counts |= {"took_part": 0}
     assert progress["page_exits"] == counts
     assert progress["consented"] == 0
 

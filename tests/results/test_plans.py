@@ -71,6 +71,12 @@ def test_a_studys_own_people_take_over_the_plan_and_then_close_it(lab):
     events = lab.get(f"{path}/events")["items"]
     assert [e["actor"] for e in events if e["action"] == "closed"] == ["pixelguess"]
 
+    assert "would close again at once" in lab.request("POST", f"{path}/open").json()["detail"]
+    checked(lab.request("PATCH", path, json={"stop_at_margin": margin / 2}))
+    lab.post(f"{path}/open")
+    lab.work()
+    assert lab.get(path)["status"] == "open"
+
 
 def test_a_few_people_or_a_rehearsal_never_close_a_study(lab):
     slug = lab.study(trials_per_block=25, stop_at_margin=2)

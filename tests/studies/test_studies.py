@@ -106,7 +106,7 @@ def test_a_study_goes_from_draft_to_closed_and_is_deleted_with_its_data(lab):
     assert lab.request("DELETE", f"/studies/{slug}").status_code == 409
     assert lab.request("DELETE", f"/pictures/{picture}").status_code == 409
     lab.post(f"/studies/{slug}/close")
-    assert lab.request("POST", f"/studies/{slug}/open").status_code == 409
+    assert lab.request("POST", f"/studies/{slug}/pause").status_code == 409
     assert lab.request("DELETE", f"/studies/{slug}").status_code == 204
     assert guest.send(2, 1, 0).status_code == 401
     assert lab.get("/events")["items"][0]["subject"] == f"study {slug}"

@@ -114,6 +114,7 @@ def _edition(edition: PastEdition) -> dict[str, Any]:
         "edition": edition.number,
         "made_at": edition.made_at,
         "after_opening": edition.after_opening,
+        "reopened": edition.reopened,
         "changes": list(map(str, edition.changes)),
         "participants": edition.participants,
         "protocol": edition.protocol.model_dump(exclude=_EXITS),

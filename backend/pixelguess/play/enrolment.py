@@ -107,8 +107,9 @@ def _admit_all(
 def _admit(
     session: Session, row: Study, applications: Sequence[Application]
 ) -> list[Admission | Refusal]:
-    assignment.take_stock(session, load(session, row))
-    admissions = _Admissions(session, lifecycle.touch(session, row.id), applications)
+    assignment.take_stock(session, study := load(session, row))
+    took_part = known_ids.took_part_earlier(session, study.protocol, _ids(applications))
+    admissions = _Admissions(session, lifecycle.touch(session, row.id), applications, took_part)
     answers = [admissions.answer(application) for application in applications]
     if not admissions.newcomers:
         session.connection().execute(lifecycle.UNTOUCH, {"id": row.id})
@@ -123,21 +124,27 @@ def _admit(
     ]
 
 
+def _ids(applications: Sequence[Application]) -> list[str]:
+    return [a.external_id for a in applications if a.external_id and is_id(a.external_id)]
+
+
 class _Admissions:
     """Decides on applications one after another, under the study's lock.
 
     A run is named by its *key*, the digest of the `join_key` that began it.
     """
 
-    def __init__(self, session: Session, row: Study, applications: Sequence[Application]) -> None:
-        self.status, self.study = row.status, load(session, row)
+    def __init__(
+        self, session: Session, row: Study, applications: Sequence[Application], took_part: set[str]
+    ) -> None:
+        self.status, self.study, self.took_part = row.status, load(session, row), took_part
         self.places = assignment.free_places(session, self.study)
         self.newcomers: dict[str, Application] = {}
         keys = [digest(application.join_key) for application in applications]
         self.known = _by_key(
             session.connection().execute(_BY_KEY, {"study": row.id, "digests": keys})
         )
-        ids = [a.external_id for a in applications if a.external_id and is_id(a.external_id)]
+        ids = _ids(applications)
         self.departed = known_ids.departed(session, row, ids)
         joined = known_ids.joined(session, row.id, ids)
         self.known |= {one.join_digest: one for _, one in joined.values()}
@@ -173,8 +180,8 @@ class _Admissions:
         return by_id or (key if key in self.known or key in self.newcomers else None)
 
     def _newcomer(self, application: Application) -> str:
-        departure = self.departed.get(application.external_id or "")
-        if cause := obstacle(self.status, self.places, departure):
+        id = application.external_id or ""
+        if cause := obstacle(self.status, self.places, self.departed.get(id), id in self.took_part):
             raise TurnedAway(cause)
         if application.consent_version not in (None, self.study.texts.consent_version):
             raise Outdated("The consent text has changed. Load the page again and read it.")

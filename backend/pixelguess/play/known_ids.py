@@ -7,6 +7,8 @@ from sqlmodel import Session, col, select
 
 from pixelguess.accounts.credentials import digest
 from pixelguess.database.tables import Departure, Participant, Recruit, Study
+from pixelguess.studies import earlier
+from pixelguess.studies.protocol import Protocol
 
 WITHDREW = "withdrew"
 
@@ -38,6 +40,18 @@ def departed(session: Session, study: Study, ids: Collection[str]) -> dict[str, 
     query = select(Departure.digest, Departure.reason).filter_by(study_id=study.id).where(wanted)
     reasons = dict(session.exec(query).all())
     return {id: reasons[each] for id, own in hashes.items() for each in own if each in reasons}
+
+
+def took_part_earlier(session: Session, protocol: Protocol, ids: Collection[str]) -> set[str]:
+    """Those of `ids` who joined a study that this one excludes, even if they withdrew from it."""
+    if not (ids and (studies := earlier.of(session, protocol))):
+        return set()
+    there = col(Recruit.study_id).in_([study.id for study in studies])
+    wanted = col(Recruit.folded_id).in_([id.casefold() for id in ids])
+    recruits = set(session.exec(select(Recruit.folded_id).where(there, wanted)))
+    left = (departed(session, study, ids) for study in studies if study.withdrawals)
+    withdrew = {id for reasons in left for id, reason in reasons.items() if reason == WITHDREW}
+    return withdrew | {id for id in ids if id.casefold() in recruits}
 
 
 def record_departure(session: Session, study: Study, external_id: str, reason: str) -> None:

@@ -79,6 +79,8 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
         "trials": protocol.trials,
         "catch_trials": protocol.catch_trials,
         "blocks": protocol.blocks_per_participant,
+        "earlier": protocol.exclude_studies,
+        "own_device": protocol.recruiter.own_devices,
         "texts": {key: text for key, text in study.texts.all.items() if key.startswith("live_")},
     }
     before, after = task_html(root, study, "task", config=config, preview=preview).split("<config>")
@@ -97,7 +99,7 @@ def _exits(recruiter: Recruiter, visit: Visit) -> dict[str, Any]:
         exits[name] = {"held": True} if id and (out["code"] or out["link"]) else out
     if visit.standing == "left" and visit.departure:
         exits["left"] = way_out(recruiter, visit.departure, id)
-    return exits | dict.fromkeys(("paused", "closed"), exits["full"])
+    return exits | dict.fromkeys(("paused", "closed", "took_part"), exits["full"])
 
 
 @router.api_route("/{start:link_start}/{path:path}", methods=["GET", "HEAD", "POST"])

@@ -83,7 +83,8 @@ async def join(request: Request, slug: str, application: Application) -> Joined:
 
     For someone who is between two sittings, that starts the next.
 
-    A 409 has a `cause`: `full`, `paused`, `closed`, `draft`, `withdrew`, or `left` with a code.
+    A 409 has a `cause`: `full`, `paused`, `closed`, `draft`, `withdrew`, `left` with a code, or
+    `took_part` in one of the study's `exclude_studies`.
     """
     _limit_arrivals(request)
     admitted, state = await _service(request).join(request, slug, application)

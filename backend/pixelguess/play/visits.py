@@ -50,6 +50,7 @@ class _Visitors:
         ids = {id for link in links for id in _ids(link, [self.present, *former.values()])}
         self.joined = known_ids.joined(session, row.id, ids)
         self.departed = known_ids.departed(session, row, ids)
+        self.took_part = known_ids.took_part_earlier(session, self.study.protocol, ids)
         if self.study.protocol.max_participants:
             assignment.take_stock(session, self.study)
         self.places = assignment.free_places(session, self.study)
@@ -78,7 +79,7 @@ class _Visitors:
         if known := self.joined.get(id or ""):
             return Visit(self.study, self.present, known.external_id, "joined")
         departure = self.departed.get(id or "")
-        standing = obstacle(self.status, self.places, departure)
+        standing = obstacle(self.status, self.places, departure, id in self.took_part)
         return Visit(self.study, self.present, id, standing, departure)
 
 

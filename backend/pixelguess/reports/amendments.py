@@ -14,7 +14,7 @@ def planned(history: Sequence[PastEdition]) -> Protocol:
 
 def sentences(history: Sequence[PastEdition]) -> Iterator[str]:
     """An edition that changed only codes or publishing counts with the one before it."""
-    amended = [edition for edition in history if edition.after_opening and _changes(edition)]
+    amended = [edition for edition in history if edition.after_opening and _deed(edition)]
     if not amended:
         return
     ends = [edition.number for edition in amended] + [history[-1].number + 1]
@@ -27,9 +27,12 @@ def sentences(history: Sequence[PastEdition]) -> Iterator[str]:
     yield f"{joined(0, ends[0])}. It was changed afterwards."
     for edition, end in zip(amended, ends[1:], strict=True):
         when = f"{edition.made_at.day} {edition.made_at:%B %Y at %H:%M} UTC"
-        yield f"On {when} (edition {edition.number}) we changed {listed(_changes(edition))};"
+        yield f"On {when} (edition {edition.number}) we {_deed(edition)};"
         yield f"{joined(edition.number, end)} under that edition."
 
 
-def _changes(edition: PastEdition) -> list[str]:
-    return [str(change) for change in edition.changes if change.bears_on_methods]
+def _deed(edition: PastEdition) -> str:
+    if edition.reopened:
+        return "reopened the study, which had closed and whose results could be seen"
+    changes = [str(change) for change in edition.changes if change.bears_on_methods]
+    return f"changed {listed(changes)}" if changes else ""

@@ -10,6 +10,7 @@ from pixelguess.participants import payments, routes
 from pixelguess.reports.opening import Exploring, opening
 from pixelguess.reports.rate import sweep_of
 from pixelguess.results.named import named_results
+from pixelguess.studies import earlier
 from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load
 from pixelguess.studies.pages import render_study
@@ -45,5 +46,6 @@ def live_page(
         cells=Page(items=shown, total=len(results.cells), **vars(paging)),
         blocks={(cell.picture, cell.condition): cell.usable_blocks for cell in progress.cells},
         unpaid=payments.unpaid(session, study) if deletable else None,
+        excluded_by=len(earlier.excluding(session, study.slug)) if deletable else 0,
         sweep=sweep_of(session, loaded, results) if view != "groups" else None,
     )

@@ -11,11 +11,13 @@ from pixelguess.fields import Line
 from pixelguess.results.named import named_results
 from pixelguess.results.published import published_contrast, published_results
 from pixelguess.results.result_schema import ContrastAnswer, Results
+from pixelguess.results.stopping import refuse_futile_reopening
 from pixelguess.results.stored import stored_contrast
 from pixelguess.studies import lifecycle
-from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.access import OwnedStudy, ViewedStudy
 from pixelguess.studies.contrast import MEASURE, Contrast, Measure
 from pixelguess.studies.edition import protocol_of
+from pixelguess.studies.routes import StudyInfo, become
 from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
 
@@ -33,6 +35,16 @@ def _asked(
 
 
 Asked = Annotated[Contrast, Depends(_asked)]
+
+
+@router.post("/studies/{slug}/open", tags=["studies"])
+def open_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
+    """Take participants. The design freezes.
+
+    A closed study is reopened, unless its `stop_at_margin` would close it again at once.
+    """
+    refuse_futile_reopening(session, study)
+    return become(request, session, study, "open")
 
 
 @router.get("/studies/{slug}/results", response_model=Results, responses={304: UNCHANGED})

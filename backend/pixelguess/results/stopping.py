@@ -1,18 +1,21 @@
 """Closing a study once it is as precise as its protocol asks. Only margins are looked at."""
 
 from sqlalchemy import Engine
+from sqlmodel import Session
 
 from pixelguess.accounts import audit
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Study
+from pixelguess.errors import Conflict
 from pixelguess.results.result_schema import CellResult, ContrastResult, Summary
+from pixelguess.results.stored import stored_results
 from pixelguess.science.bounds.precision import (
     FEWEST_GROUPS_TO_STOP,
     FEWEST_PIXELS_TO_STOP,
     is_precise,
 )
 from pixelguess.studies import lifecycle
-from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.groups import comparison
 
 
@@ -28,6 +31,18 @@ def close_if_precise(engine: Engine, study: Study, edition: LoadedStudy, people:
             what = "planned contrast" if people.contrasts else "cell"
             subject = f"study {now.slug}, with every {what} within ±{margin:g} bit"
             audit.record_as(session, "pixelguess", "closed", subject, now.id)
+
+
+def refuse_futile_reopening(session: Session, study: Study) -> None:
+    if study.status != "closed":
+        return
+    edition = load(session, study)
+    margin = edition.protocol.stop_at_margin
+    if margin and may_stop(edition, stored_results(session, study, simulated=False), margin):
+        raise Conflict(
+            f"The study has reached its margin of ±{margin:g} bit, so it would close again at "
+            "once. First lower or clear the margin at which it stops, under Design."
+        )
 
 
 def may_stop(study: LoadedStudy, people: Summary, margin: float) -> bool:

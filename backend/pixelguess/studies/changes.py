@@ -17,12 +17,13 @@ _WORDS = {
     "max_participants": "number of places",
     "stop_at_margin": "stopping rule’s margin in bits",
     "abandon_minutes": "idle limit in minutes",
+    "exclude_studies": "excluded studies",
     "published": "publishing of results",
     "recruiter.kind": "recruiter",
     "recruiter.parameter": "id parameter",
 }
 _NOT_QUOTED = ("recruiter.exits", "texts", "title", "pictures", "conditions", "contrasts")
-_NOT_METHODS = ("recruiter.exits", "recruiter.parameter", "published")
+_NOT_METHODS = ("recruiter.exits", "recruiter.parameter", "published", "authors", "debrief")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ def _shown(value: object) -> str:
         return "on" if value else "off"
     if isinstance(value, float):
         return f"{value:g}"
-    return "none" if value is None else str(value)
+    if isinstance(value, list):
+        return " + ".join(map(str, value)) or "none"
+    return "none" if value in (None, "") else str(value)
 
 
 def between(before: Protocol, after: Protocol) -> list[Change]:

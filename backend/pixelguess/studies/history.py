@@ -10,12 +10,16 @@ from pixelguess.studies import changes
 from pixelguess.studies.changes import Change
 from pixelguess.studies.protocol import Protocol
 
+# Marks the stored protocol of an edition that began by reopening a closed study.
+REOPENED = "reopened"
+
 
 @dataclass(frozen=True)
 class PastEdition:
     number: int
     made_at: datetime
     after_opening: bool
+    reopened: bool
     protocol: Protocol
     changes: list[Change]
     participants: int
@@ -33,6 +37,7 @@ def editions(session: Session, study: Study, kind: str = "person") -> list[PastE
             number=row.number,
             made_at=datetime.fromtimestamp(row.created_at, UTC),
             after_opening=bool(past and study.opened_at and row.created_at > study.opened_at),
+            reopened=REOPENED in row.protocol,
             protocol=protocol,
             changes=changes.between(past[-1].protocol, protocol) if past else [],
             participants=joined.get(row.number, 0),

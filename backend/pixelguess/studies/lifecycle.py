@@ -13,15 +13,20 @@ from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Account, Cell, Edition, Member, Result, Study
 from pixelguess.errors import Conflict, Invalid, NotFound, Outdated
 from pixelguess.pictures import library
-from pixelguess.studies import changes, deleting, objections, study_pictures, texts
+from pixelguess.studies import changes, deleting, earlier, objections, study_pictures, texts
 from pixelguess.studies.edition import LoadedStudy, assemble, load, protocol_of
+from pixelguess.studies.history import REOPENED
 from pixelguess.studies.protocol import SLUG, Design, Protocol
 from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import listed
 
 T = TypeVar("T")
 Status = Literal["draft", "open", "paused", "closed"]
-_REACHED_FROM = {"open": {"draft", "paused"}, "paused": {"open"}, "closed": {"open", "paused"}}
+_REACHED_FROM = {
+    "open": {"draft", "paused", "closed"},
+    "paused": {"open"},
+    "closed": {"open", "paused"},
+}
 TOUCH = text("UPDATE study SET revision = revision + 1 WHERE id = :id")
 UNTOUCH = text("UPDATE study SET revision = revision - 1 WHERE id = :id")
 
@@ -80,6 +85,7 @@ def checked(
     before = load(session, replacing) if replacing else None
     protocol.recruiter.complete(before.protocol.recruiter if before else None)
     protocol.recruiter.check()
+    earlier.check(session, account, protocol, before.protocol if before else None)
     try:
         # Were a viewer to put pictures in a study of their own, they could show them to anyone.
         pictures = [library.get(session, account, id, "owner") for id in protocol.pictures]
@@ -124,18 +130,34 @@ def edit(
     protocol, changed = locked_after(session, study, think)
     if not changed:
         return
-    study.slug, study.edition, study.edited_at = protocol.slug, study.edition + 1, time.time()
+    if protocol.slug != study.slug:
+        _follow_name(session, study.slug, protocol.slug)
+    study.slug = protocol.slug
     study.withholds_names &= protocol.published
-    _add_edition(session, study, protocol)
-    audit.record(
-        session, account, "edited", f"edition {study.edition}: {listed(changed)}", study.id
-    )
+    _amend(session, account.name, study, protocol, changed)
     if _of_the_design(changed):
         # A draft has only previews and rehearsals, and they were of the old design.
         deleting.delete_runs(session, study)
         for table in (Result, Cell):
             session.exec(delete(table).filter_by(study_id=study.id))
         _add_cells(session, study, protocol)
+
+
+def _amend(
+    session: Session, actor: str, study: Study, protocol: Protocol, changed: list[changes.Change]
+) -> None:
+    _next_edition(session, study, protocol)
+    subject = f"edition {study.edition}: {listed(changed)}"
+    audit.record_as(session, actor, "edited", subject, study.id)
+
+
+def _follow_name(session: Session, slug: str, new: str | None) -> None:
+    """A link name that comes free may go to anyone, so no study may go on excluding it."""
+    for later in earlier.excluding(session, slug):
+        before = protocol_of(session, touch(session, later.id))
+        renamed = (new if each == slug else each for each in before.exclude_studies)
+        protocol = before.model_copy(update={"exclude_studies": list(filter(None, renamed))})
+        _amend(session, "pixelguess", later, protocol, changes.between(before, protocol))
 
 
 def _checked_changes(
@@ -192,6 +214,9 @@ def set_status(session: Session, study: Study, status: Status) -> bool:
         return False
     if study.status == "draft":
         study_pictures.freeze(session, study)
+    if study.status == "closed":
+        # A new edition tells apart, in every export and in the methods, those who join from now on.
+        _next_edition(session, study, protocol_of(session, study), REOPENED)
     study.status = status
     study.opened_at = study.opened_at or time.time()
     return True
@@ -208,6 +233,7 @@ def _require_reachable(session: Session, study: Study, status: Status) -> None:
 def remove(session: Session, study: Study) -> None:
     if touch(session, study.id).status == "open":
         raise Conflict("The study is open. Pause or close it before deleting it.")
+    _follow_name(session, study.slug, None)
     deleting.delete_study(session, study)
 
 
@@ -216,8 +242,14 @@ def _require_free(session: Session, slug: str) -> None:
         raise Conflict.about("slug", f"The link name {slug!r} is taken. Choose another.")
 
 
-def _add_edition(session: Session, study: Study, protocol: Protocol) -> None:
+def _next_edition(session: Session, study: Study, protocol: Protocol, *marks: str) -> None:
+    study.edition, study.edited_at = study.edition + 1, time.time()
+    _add_edition(session, study, protocol, *marks)
+
+
+def _add_edition(session: Session, study: Study, protocol: Protocol, *marks: str) -> None:
     stored = protocol.model_dump(mode="json")
+    stored.update(dict.fromkeys(marks, True))
     # What people agreed to must not change when a later release rewords the template.
     stored["texts"].setdefault("consent", texts.DEFAULTS["consent"])
     session.add(Edition(study_id=study.id, number=study.edition, protocol=stored))

@@ -12,7 +12,7 @@ from pixelguess.pictures import library, tags
 from pixelguess.pictures.families import Families
 from pixelguess.pictures.library import PictureInfo
 from pixelguess.science.stimuli.bands import PATTERNS, USUAL_BAND
-from pixelguess.studies import demo, routes, texts
+from pixelguess.studies import demo, earlier, routes, texts
 from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load
 from pixelguess.studies.presets import TEMPLATES
@@ -71,6 +71,9 @@ def _editor(
         "bands": PATTERNS,
         "usual_bands": USUAL_BAND,
         "default_texts": texts.DEFAULTS,
+        "excludable": dict.fromkeys(
+            [*protocol.exclude_studies, *earlier.on_offer(session, account)]
+        ),
         "entry_links": _entry_links(request),
     }
 

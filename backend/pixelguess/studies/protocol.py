@@ -1,6 +1,6 @@
 """What a researcher specifies. The descriptions are the editor's help and the API's."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
@@ -20,6 +20,7 @@ Margin = Annotated[float, Field(ge=0.005, le=2)]
 # For protocols stored by an earlier release: how studies behaved before each later field was added,
 # and the present key of each text that has been renamed.
 BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": [], "sessions": 1}
+BEFORE_THEY_EXISTED |= {"exclude_studies": [], "debrief": "score", "authors": ""}
 CONDITION_BEFORE: dict[str, Any] = {"hole": None, "targets": "all"}
 RENAMED_TEXTS: dict[str, str] = {}
 
@@ -123,6 +124,9 @@ class Protocol(Design):
         30, gt=0, le=10_080, description="A run idle for this long gives its place back"
     )
     recruiter: Recruiter = Field(default_factory=Recruiter)
+    exclude_studies: list[Annotated[str, Field(pattern=SLUG)]] = Field(
+        [], max_length=20, description="Turn away anyone who took part in these studies of yours"
+    )
     bonus_per_point: float = Field(
         0,
         ge=0,
@@ -134,6 +138,12 @@ class Protocol(Design):
         {}, description="Replacements for any text that participants see"
     )
     published: bool = Field(False, description="Let anyone read the aggregated results")
+    authors: Line = Field("", description="For the public page's citation, as in Lee, A., & Ng, B.")
+    debrief: Literal["score", "entropy", "class"] = Field(
+        "entropy",
+        description="What finishers see: their score; also their entropy, beside the machines'; "
+        "or also the other finishers' entropy",
+    )
 
     @classmethod
     def stored(cls, fields: dict[str, Any]) -> Self:

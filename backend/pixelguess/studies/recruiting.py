@@ -13,8 +13,8 @@ from pixelguess.fields import shaped
 
 ExitName = Literal["finished", "no_consent", "device", "practice", "full", "fault"]
 # The page shows these by itself, because they come before enrolment or with no server.
-PageExit = Literal["no_consent", "device", "full", "paused", "closed", "fault"]
-# The recruiter's exits for someone who has not joined. A paused or closed study uses "full".
+PageExit = Literal["no_consent", "device", "full", "paused", "closed", "took_part", "fault"]
+# The recruiter's exits for someone who has not joined. Whoever is turned away gets "full".
 EarlyExit = Literal["no_consent", "device", "full"]
 RecruiterKind = Literal["open", "prolific", "sona", "connect"]
 

@@ -12,7 +12,7 @@ from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Account, Event, Member, Study
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.fields import LARGEST_INTEGER, Line
-from pixelguess.studies import access, changes, files, lifecycle, texts
+from pixelguess.studies import access, changes, earlier, files, lifecycle, texts
 from pixelguess.studies.access import OwnedStudy, Role, ViewedStudy
 from pixelguess.studies.edition import protocol_of
 from pixelguess.studies.files import StudyFile
@@ -35,6 +35,12 @@ class StudyInfo(Protocol):
 
 class Copy(BaseModel, extra="forbid"):
     slug: str = Field(pattern=SLUG)
+
+
+class Clone(Copy):
+    exclude_source: bool = Field(
+        False, description="Turn away anyone who took part in the study that is cloned"
+    )
 
 
 class FromTemplate(Copy):
@@ -162,41 +168,39 @@ def edit_study(
 
 @router.post("/studies/{slug}/clone", status_code=201)
 def clone_study(
-    request: Request, account: Researcher, session: Database, study: OwnedStudy, copy: Copy
+    request: Request, account: Researcher, session: Database, study: OwnedStudy, copy: Clone
 ) -> StudyInfo:
-    """A private draft with the same protocol, new completion codes and no participants."""
+    """A private draft with the same protocol, new completion codes and no participants.
+
+    Of the studies that this one excludes, it excludes those that you own.
+    """
     fields = protocol_of(session, study).for_another_study().model_dump()
-    fields |= {"slug": copy.slug, "published": False}
+    wanted, own = fields["exclude_studies"], earlier.on_offer(session, account)
+    excluded = [slug for slug in wanted if slug in own] + [study.slug] * copy.exclude_source
+    fields |= {"slug": copy.slug, "published": False, "exclude_studies": excluded}
     clone = create_study(request, account, session, _protocol(fields))
     audit.record(session, account, "cloned", f"study {study.slug} as {copy.slug}", study.id)
     return clone
 
 
-def _become(
-    request: Request, session: Session, study: Study, status: lifecycle.Status
-) -> StudyInfo:
+def become(request: Request, session: Session, study: Study, status: lifecycle.Status) -> StudyInfo:
+    opening = "reopened" if study.status == "closed" else "opened"
     if lifecycle.set_status(session, study, status):
-        action = "opened" if status == "open" else status
+        action = opening if status == "open" else status
         audit.record(session, request.state.account, action, f"study {study.slug}", study.id)
     return describe(request, session, study)
-
-
-@router.post("/studies/{slug}/open")
-def open_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
-    """Take participants. The design freezes."""
-    return _become(request, session, study, "open")
 
 
 @router.post("/studies/{slug}/pause")
 def pause_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
     """Take no new participants for now. Those who have begun can finish."""
-    return _become(request, session, study, "paused")
+    return become(request, session, study, "paused")
 
 
 @router.post("/studies/{slug}/close")
 def close_study(request: Request, session: Database, study: OwnedStudy) -> StudyInfo:
-    """Take no new participants ever again. Those who have begun can finish."""
-    return _become(request, session, study, "closed")
+    """Take no new participants, unless it is reopened. Those who have begun can finish."""
+    return become(request, session, study, "closed")
 
 
 @router.delete("/studies/{slug}", status_code=204)

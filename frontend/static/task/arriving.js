@@ -5,7 +5,7 @@
 import { api, Refusal } from "./api.js";
 import { ownExit } from "./exits.js";
 import { calibrate, checkDevice } from "./fitting.js";
-import { forget, note, notes, recall, remember } from "./memory.js";
+import { forget, note, notes, past, recall, remember } from "./memory.js";
 import { ask, config, show } from "./page.js";
 
 /** Only the browser knows whose a run on an open link is, and a browser can change hands. */
@@ -47,6 +47,7 @@ export async function join() {
   api.token = "";
   // If the reply to their joining was lost, the last place may be their own.
   if (standing && (token || !joinKey)) throw new Refusal(409, standing);
+  if (await tookPartEarlier()) throw new Refusal(409, "took_part");
   await consent();
   if (token) forget();
   await calibrate();
@@ -57,6 +58,13 @@ export async function join() {
   api.token = config.preview_token;
   remember({ token: api.token });
   return api.state();
+}
+
+/** The server knows only ids. Where people take turns at a browser, the visitor is asked. */
+async function tookPartEarlier() {
+  const joined = past("studies");
+  if (notes().agreedTo || !config.earlier.some((slug) => joined.includes(slug))) return false;
+  return config.own_device || (await ask("earlier")) === "me";
 }
 
 async function consent() {

@@ -20,6 +20,8 @@ import { nameOf, simplestFirst } from "./games.js";
  * @property {number} bits
  * @property {number} trials
  * @property {number} blocks
+ * @property {string[]} earlier The studies whose participants cannot join.
+ * @property {boolean} own_device
  * @property {string | null} preview_token
  * @property {Record<"no_consent" | "device" | "full" | "fault", Exit>} exits
  * @property {Record<string, string>} texts

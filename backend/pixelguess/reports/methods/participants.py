@@ -25,6 +25,9 @@ def sample(design: Protocol, progress: Progress, results: Results) -> Sentences:
         yield f"In all, {counted(progress.consented, 'simulated participant')} started."
     else:
         yield f"Participants were recruited {_RECRUITED[design.recruiter.kind]}."
+        if earlier := [f"“{slug}”" for slug in design.exclude_studies]:
+            yield f"Anyone known to have taken part in our study {listed(earlier, 'or')}, by their"
+            yield "recruiter id or their browser, was turned away."
         who = counted(progress.consented, "participant")
         gone = f", not counting {progress.withdrawn:,} who withdrew and had their data deleted"
         yield f"In all, {who} consented{gone * bool(progress.withdrawn)}."
