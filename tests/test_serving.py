@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -18,7 +17,7 @@ import pytest
 
 from tests.support import eventually, free_port
 from tests.support.postgres import Postgres
-from tests.support.service import Service, child, family
+from tests.support.service import Service, child, family, interrupt
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,8 +33,9 @@ def test_the_first_run_has_a_demo_to_simulate_export_and_recompute_and_stops_cle
     for link in (f"{url}/s/demo", re.search(rf"{url}/password/\S+", printed)[0]):
         assert link in printed
         assert httpx.get(link).status_code == 200
-    [listening] = psutil.Process(server.pid).net_connections("tcp4")[:1]
-    assert listening.laddr.ip == "127.0.0.1"
+    if psutil.POSIX:  # Wine does not say whose a socket is
+        listening = psutil.Process(server.pid).net_connections("tcp4")
+        assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
 
     played = json.loads(service.run("simulate", "-n", 3, "--url", url, "--json").stdout)
     lab = service.lab()
@@ -55,8 +55,7 @@ def test_the_first_run_has_a_demo_to_simulate_export_and_recompute_and_stops_cle
     ]
 
     children = family(server)
-    server.send_signal(signal.SIGINT)
-    assert server.wait(30) == 0
+    assert interrupt(server, 30) == 0
     assert eventually(lambda: gone(children), 5)
     assert service.log.read_text() == printed
 

@@ -1,8 +1,10 @@
 """What the service's processes have in common, and the child that does their risky work."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -21,9 +23,17 @@ LOOK_SECONDS = 0.25
 MOST_TASKS = 100  # for one process, so that a library's leak cannot grow for ever
 
 
-def lower_priority(by: int) -> None:
-    if sys.platform != "win32":
-        os.nice(by)
+# OWN_GROUP holds the options for a subprocess that Ctrl-C must not reach.
+if sys.platform == "win32":
+    OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+    def lower_priority(by: int) -> None:
+        rank = subprocess.IDLE_PRIORITY_CLASS if by > 10 else subprocess.BELOW_NORMAL_PRIORITY_CLASS
+        this_process = ctypes.c_void_p(-1)
+        ctypes.windll.kernel32.SetPriorityClass(this_process, rank)
+else:
+    OWN_GROUP: dict[str, Any] = {"process_group": 0}
+    lower_priority = os.nice
 
 
 def end_with_parent() -> None:

@@ -2,6 +2,8 @@
 
 import gc
 import logging
+import multiprocessing
+import signal
 import socket
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
+from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
 
 import uvicorn
@@ -21,13 +24,16 @@ from pixelguess.accounts import accounts
 from pixelguess.database.engine import exclusive
 from pixelguess.database.tables import Picture, Study
 from pixelguess.memory import keep_giving_back
-from pixelguess.processes import end_with_parent
+from pixelguess.processes import OWN_GROUP, end_with_parent
 from pixelguess.studies import demo
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
 
 LOOPBACK = "127.0.0.1"
+# On Windows, one of Python's own loops stops at 512 connections. The other stops listening when a
+# caller hangs up early, and cannot take over the port from a process that has died.
+_LOOP = "winloop:new_event_loop" if sys.platform == "win32" else "auto"
 log = logging.getLogger(__name__)
 
 
@@ -58,7 +64,7 @@ def supervised_worker() -> Iterator[None]:
         pause = 0.0
         while not leaving.is_set():
             began = time.monotonic()
-            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, **OWN_GROUP) as child:
                 while child.poll() is None and not leaving.wait(0.2):
                     pass
             # One that cannot start has said why, and need not say so every second.
@@ -76,12 +82,12 @@ def supervised_worker() -> Iterator[None]:
         keeper.join(timeout=10)
 
 
-def web_process(dashboard_port: int) -> "ASGIApp":
+def web_process(dashboard_port: int, running: Connection) -> "ASGIApp":
     """The participants' side, in a process that does nothing else but relay the researchers'."""
     from pixelguess.app import create_crowd_app
 
     app = create_crowd_app(dashboard_port)
-    _settle_in()
+    _settle_in(running)
     keep_giving_back()
     # A collection holds up every guess, for a time that goes with the objects it looks at. So the
     # young ones are kept few, and the old ones, of thousands of connections, are seldom looked at.
@@ -89,16 +95,23 @@ def web_process(dashboard_port: int) -> "ASGIApp":
     return app
 
 
-def dashboard_process() -> "ASGIApp":
+def dashboard_process(running: Connection) -> "ASGIApp":
     from pixelguess.app import create_app
 
     app = create_app()
-    _settle_in()
+    _settle_in(running)
     keep_giving_back(collecting=True)
     return app
 
 
-def _settle_in() -> None:
+def _settle_in(running: Connection) -> None:
+    def stop_when_told() -> None:
+        """The pipe closes. Windows has no signal that could ask just one process to finish up."""
+        with suppress(EOFError, OSError):
+            running.recv()
+        signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=stop_when_told, daemon=True).start()
     end_with_parent()
     # A thread that holds a lock in the database must soon get the interpreter back.
     sys.setswitchinterval(0.0005)
@@ -124,10 +137,6 @@ def _supervise(*groups: _Processes) -> None:
         groups[0].handle_signals()
         for group in groups:
             group.keep_subprocess_alive()
-    for group in groups:
-        group.terminate_all()
-    for group in groups:
-        group.join_all()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -137,18 +146,25 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, processes: int, with_worker: bool) -> None:
     _allow_many_connections()
+    running, keeping_on = multiprocessing.Pipe(duplex=False)
     # This process holds the port, so requests wait there while the dashboard process starts.
     with listen(LOOPBACK, 0) as inner, supervised_worker() if with_worker else nullcontext():
-        dashboard = _served(dashboard_process, inner, workers=1, forwarded_allow_ips=LOOPBACK)
+        factory = partial(dashboard_process, running)
+        dashboard = _served(factory, inner, workers=1, forwarded_allow_ips=LOOPBACK)
+        factory = partial(web_process, inner.getsockname()[1], running)
         # Whichever is made last takes the signals.
-        web = _served(partial(web_process, inner.getsockname()[1]), listener, workers=processes)
-        _supervise(web, dashboard)
+        web = _served(factory, listener, workers=processes)
+        with keeping_on:
+            _supervise(web, dashboard)
+        web.join_all()
+        dashboard.join_all()
 
 
 def _served(factory: "Callable[[], ASGIApp]", listener: socket.socket, **rest: Any) -> _Processes:
     config = uvicorn.Config(
         factory,
         factory=True,
+        loop=_LOOP,
         # Request lines hold recruiter ids and one-time links, next to the caller's address.
         access_log=False,
         log_level="warning",

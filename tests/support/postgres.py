@@ -13,7 +13,7 @@ import psycopg
 from tests.support import eventually, free_port, missing
 
 # Postgres and PgBouncer refuse to run as root.
-USER = "nobody" if os.geteuid() == 0 else None
+USER = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
 
 
 def postgres_binaries():

@@ -30,7 +30,7 @@ class Service(ExitStack):
 
     def run(self, *arguments, check=True):
         command = [sys.executable, "-m", "pixelguess", *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(command, env=self.environment, capture_output=True, encoding="utf-8")
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -88,14 +88,24 @@ def child(process, word):
     return eventually(found)
 
 
+def interrupt(process, patience):
+    """Its exit status after Ctrl-C. On Windows that goes to all on the console, this one too."""
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        os.kill(*(0, signal.CTRL_C_EVENT) if psutil.WINDOWS else (process.pid, signal.SIGINT))
+        return process.wait(patience)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def stop(process, patience=20):
     """End a process as Ctrl-C would, and kill whatever of it is left after `patience` seconds."""
     if process.poll() is not None:
         return
     members = [psutil.Process(process.pid), *family(process)]
-    process.send_signal(signal.SIGINT)
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(patience)
+    if patience:
+        with suppress(subprocess.TimeoutExpired):
+            interrupt(process, patience)
     for member in members:
         with suppress(psutil.NoSuchProcess):
             member.kill()

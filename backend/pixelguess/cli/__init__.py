@@ -46,6 +46,9 @@ app.add_typer(accounts.user, name="user")
 
 
 def main() -> None:
+    # Windows would write to a file or pipe in a code page that lacks signs such as − and ψ.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="pixelguess")
     except (Refusal, ValueError, OSError) as error:

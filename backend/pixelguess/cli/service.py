@@ -83,8 +83,8 @@ def worker(
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
 
-    def watch_input() -> None:
-        os.read(sys.stdin.fileno(), 1)
+    def watch_input(pipe: int) -> None:
+        os.read(pipe, 1)
         stop.set()
 
     def end_regardless() -> None:
@@ -95,7 +95,7 @@ def worker(
 
     threading.Thread(target=end_regardless, daemon=True).start()
     if until_input_ends:
-        threading.Thread(target=watch_input, daemon=True).start()
+        threading.Thread(target=watch_input, args=[_take_input()], daemon=True).start()
 
     from pixelguess.settings import Settings
     from pixelguess.worker.sweep import work
@@ -104,6 +104,13 @@ def worker(
         work(Settings(), engine, stop, heartbeat)
     # A job that is still running can be dropped at any point; waiting for its thread gains nothing.
     os._exit(0)
+
+
+def _take_input() -> int:
+    """On Windows, a thread that waits on standard input would hang any library being loaded."""
+    taken = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return taken
 
 
 def migrate() -> None:
