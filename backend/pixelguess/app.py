@@ -42,6 +42,7 @@ ROUTES = (
     "exports.recruiter_ids",
     "exports.routes",
     "reports.routes",
+    "reports.debrief_routes",
     "picture_stats.routes",
     "picture_stats.measure_routes",
     "figures.study_routes",
@@ -60,6 +61,7 @@ PAGES = (
     "participants.pages",
     "reports.live",
     "reports.pages",
+    "reports.public",
     "picture_stats.pages",
     "monitoring",
 )

@@ -34,6 +34,7 @@ OPEN_TO_ALL = {
     "/docs",
     "/healthz",
     "/password/{link}",
+    "/published/{slug}",
     "/sign-in",
     "/sign-out",
     "/static/{path:path}",

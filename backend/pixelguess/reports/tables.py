@@ -22,14 +22,14 @@ def table_one(condition: Condition, results: Results) -> Iterator[Table]:
     for pooled in whole.depths:
         cells = [cell for cell in played if cell.bits == pooled.bits]
         columns = list(_columns(cells, pooled, predictor_names(results)))
-        if _as_in_the_paper(condition, pooled.bits):
+        if as_in_the_paper(condition, pooled.bits):
             for column in columns:
                 column.published = PUBLISHED.get(column.name, {})
         pictures = [cell.picture for cell in cells]
         yield Table(condition=condition.name, bits=pooled.bits, pictures=pictures, columns=columns)
 
 
-def _as_in_the_paper(condition: Condition, bits: int | None) -> bool:
+def as_in_the_paper(condition: Condition, bits: int | None) -> bool:
     all_in_view = not condition.viewing.follows_target
     return all_in_view and (condition.deleted, bits) == (PAPERS_DELETION, PAPERS_BITS)
 

@@ -14,9 +14,14 @@ LARGE_SHARE = 0.1
 
 
 def cautions(results: Summary) -> list[str]:
+    return public_cautions(results) + _spared(results.spared_participants)
+
+
+def public_cautions(results: Summary) -> list[str]:
+    """Those that speak of no participant."""
     order = [ORDER] * results.order_confounded
     about = [f"In “{each.condition}”, {each.about}." for each in results.conditions if each.about]
-    return order + about + _much_finished(results.conditions) + _spared(results.spared_participants)
+    return order + about + _much_finished(results.conditions)
 
 
 def _spared(count: int) -> list[str]:

@@ -13,13 +13,21 @@ from pixelguess.results.named import named_results
 from pixelguess.results.result_schema import ContrastAnswer, Freshness, Results
 from pixelguess.results.stored import answer, stored_sums
 from pixelguess.results.sums import Sums
+from pixelguess.studies import lifecycle
 from pixelguess.studies.contrast import CONDITION, Contrast
-from pixelguess.studies.edition import LoadedStudy, load
+from pixelguess.studies.edition import LoadedStudy, load, protocol_of
 from pixelguess.wording import listed
 
 HELD_SECONDS = 600
 _held: TTLCache[tuple[int, float], tuple[Results, Sums]] = TTLCache(256, HELD_SECONDS)
 _lock = threading.Lock()
+
+
+def published_study(session: Session, slug: str) -> Study:
+    study = lifecycle.find(session, slug)
+    if not study or not protocol_of(session, study).published:
+        raise lifecycle.no_such_study(slug)
+    return study
 
 
 def published_results(session: Session, study: Study) -> Results:

@@ -6,17 +6,14 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from pixelguess.database.tables import Study
 from pixelguess.fields import Line
 from pixelguess.results.named import named_results
-from pixelguess.results.published import published_contrast, published_results
+from pixelguess.results.published import published_contrast, published_results, published_study
 from pixelguess.results.result_schema import ContrastAnswer, Results
 from pixelguess.results.stopping import refuse_futile_reopening
 from pixelguess.results.stored import stored_contrast
-from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy, ViewedStudy
 from pixelguess.studies.contrast import MEASURE, Contrast, Measure
-from pixelguess.studies.edition import protocol_of
 from pixelguess.studies.routes import StudyInfo, become
 from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
@@ -75,7 +72,7 @@ def get_published_results(request: Request, session: Database, slug: str) -> Res
 
     While anyone is playing, they are renewed only every ten minutes.
     """
-    return _for_anyone(request, published_results(session, _published(session, slug)))
+    return _for_anyone(request, published_results(session, published_study(session, slug)))
 
 
 @router.get(
@@ -88,14 +85,9 @@ def get_published_contrast(
     request: Request, session: Database, slug: str, contrast: Asked
 ) -> Response:
     """A contrast of published results, by `condition`, `version` or a planned contrast's tag."""
-    return _for_anyone(request, published_contrast(session, _published(session, slug), contrast))
-
-
-def _published(session: Database, slug: str) -> Study:
-    study = lifecycle.find(session, slug)
-    if not study or not protocol_of(session, study).published:
-        raise lifecycle.no_such_study(slug)
-    return study
+    return _for_anyone(
+        request, published_contrast(session, published_study(session, slug), contrast)
+    )
 
 
 def _for_anyone(request: Request, body: BaseModel) -> Response:

@@ -34,6 +34,12 @@ TEMPLATES = {
         description="1 % of pixels deleted and 100 trials a picture, as in the paper's table.",
         design=_design(Condition()),
     ),
+    "class": Template(
+        title="A class",
+        description="The main experiment, after which each student sees their entropy beside the "
+        "class's, the machines' and the paper's.",
+        design=_design(Condition(), debrief="class"),
+    ),
     "sweep": Template(
         title="Deletion sweep",
         description="From 1 % to 100 % deleted. Each participant plays one fraction.",

@@ -138,7 +138,7 @@ class Protocol(Design):
         {}, description="Replacements for any text that participants see"
     )
     published: bool = Field(False, description="Let anyone read the aggregated results")
-    authors: Line = Field("", description="For the public page's citation, as in Lee, A., & Ng, B.")
+    authors: Line = Field("", description="As the public page's citation should name them")
     debrief: Literal["score", "entropy", "class"] = Field(
         "entropy",
         description="What finishers see: their score; also their entropy, beside the machines'; "

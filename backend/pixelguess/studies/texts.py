@@ -34,23 +34,25 @@ def _render(markdown: str) -> Markup:
     return Markup(_markdown.render(markdown))
 
 
+def _filled(text: str, facts: Mapping[str, object]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda name: str(facts.get(name[1], name[0])), text)
+
+
 class Texts:
     """The defaults under a study's replacements, with `{name}` filled in from `facts`."""
 
     def __init__(
         self, language: str, replacements: Mapping[str, str], facts: Mapping[str, object]
     ) -> None:
-        def fill(text: str) -> str:
-            return re.sub(r"\{(\w+)\}", lambda name: str(facts.get(name[1], name[0])), text)
-
         self.language = language
         self.direction = "rtl" if language.split("-")[0] in _RIGHT_TO_LEFT else "ltr"
         alike = {key: replacements[by] for key, by in _STANDS_FOR.items() if by in replacements}
-        self.all = {key: fill(text) for key, text in {**DEFAULTS, **alike, **replacements}.items()}
+        texts = {**DEFAULTS, **alike, **replacements}
+        self.all = {key: _filled(text, facts) for key, text in texts.items()}
         self.consent_version = "v" + hashlib.sha256(self.all["consent"].encode()).hexdigest()[:12]
 
-    def text(self, key: str) -> str:
-        return self.all[key]
+    def text(self, key: str, **facts: object) -> str:
+        return _filled(self.all[key], facts)
 
     def prose(self, key: str) -> Markup:
         return _render(self.all[key])

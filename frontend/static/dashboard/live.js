@@ -3,7 +3,7 @@
 import { find, showProblem } from "./page.js";
 import { redraw } from "./redraw.js";
 
-const PAUSE_MS = 1000;
+const PAUSE_MS = Number(document.body.dataset.pauseMs ?? 1000);
 const offline = find("#offline", HTMLElement);
 
 /** @param {Error} error */

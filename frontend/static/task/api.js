@@ -96,7 +96,7 @@ class Api {
 export const api = new Api(config.api, watchOutage);
 
 /** @type {(url: string, request: RequestInit) => Promise<any>} */
-async function persist(url, request) {
+export async function persist(url, request) {
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const { reply, retryAfterMs = 0 } = await send(url, request);
     if (reply) return reply;

@@ -2,6 +2,7 @@
 
 /** @import {Debrief} from "./turn.js" */
 
+import { api, persist } from "./api.js";
 import { find, say, write } from "./page.js";
 import { signed } from "./turn.js";
 
@@ -23,4 +24,23 @@ export function compare(debrief) {
   write(find("#points"), say("debrief_points", { points: signed(debrief.points ?? 0) }));
   find("#points").hidden = debrief.points === null;
   find("#debrief").hidden = false;
+  showEntropies();
+}
+
+/** The server words them. The code is on the screen already, so a failure here raises no alarm. */
+async function showEntropies() {
+  const place = find("#entropies");
+  const request = { headers: { Authorization: `Bearer ${api.token}` } };
+  const reply = await persist(`${api.root}/play/debrief`, request).catch(() => null);
+  if (!reply) return;
+  const pressed = place.contains(document.activeElement);
+  place.innerHTML = reply.html;
+  const again = place.querySelector("button");
+  if (!again) return;
+  if (pressed) again.focus();
+  again.onclick = (event) => {
+    // To the screen, any click on a button would be its answer.
+    event.stopPropagation();
+    showEntropies();
+  };
 }

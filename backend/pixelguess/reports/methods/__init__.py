@@ -17,11 +17,14 @@ from pixelguess.studies.edition import LoadedStudy
 from pixelguess.studies.history import PastEdition
 from pixelguess.studies.protocol import Protocol
 
+KERSTEN = (
+    "Kersten, D. (1987). Predictability and redundancy of natural images. "
+    "Journal of the Optical Society of America A, 4(12), 2395–2400."
+)
 _REFERENCES = [
     "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust inference with multiway "
     "clustering. Journal of Business & Economic Statistics, 29(2), 238–249.",
-    "Kersten, D. (1987). Predictability and redundancy of natural images. "
-    "Journal of the Optical Society of America A, 4(12), 2395–2400.",
+    KERSTEN,
     "Shannon, C. E. (1951). Prediction and entropy of printed English. "
     "Bell System Technical Journal, 30(1), 50–64.",
     "Zahl, S. (1977). Jackknifing an index of diversity. Ecology, 58(4), 907–913.",
