@@ -120,7 +120,7 @@ class Client:
         return [row | {"up_to_date": current} for row in rows if row["simulated"] == simulated]
 
     def contrast(self, slug: str, by: str, a: str, b: str, wait: float = 10, **options: Any) -> Row:
-        """The difference b − a, by a tag or by "condition". It waits as `results` does.
+        """The difference b − a, by a tag, a question or "condition". It waits as `results` does.
 
         `options` are `measure`, `within` and `simulated`. With `model`, the name of one that has
         been added, the measure is what people add to that model.
@@ -172,7 +172,10 @@ class Client:
         ]
 
     def participants(self, slug: str) -> list[Row]:
-        return self._table(slug, "participants")
+        """With a key `answer_NAME` for each question."""
+        questions = self.request("GET", f"/studies/{slug}").get("questions", ())
+        worded = (f"answer_{it['name']}" for it in questions if it["kind"] in ("choice", "text"))
+        return self._table(slug, "participants", **dict.fromkeys(worded, _text))
 
     def trials(self, slug: str) -> list[Row]:
         return self._table(slug, "trials")
@@ -180,10 +183,10 @@ class Client:
     def guesses(self, slug: str) -> list[Row]:
         return self._table(slug, "guesses")
 
-    def download(self, slug: str, name: str, path: str | PathLike[str]) -> None:
+    def download(self, slug: str, name: str, path: str | PathLike[str], **query: Any) -> None:
         """Save an export, such as `archive.zip`. The file appears only once it is whole."""
-        partial = Path(f"{path}.partial")
-        with self._reply("GET", f"/studies/{slug}/{name}") as reply, partial.open("wb") as file:
+        partial, export = Path(f"{path}.partial"), f"/studies/{slug}/{name}"
+        with self._reply("GET", export, params=query or None) as reply, partial.open("wb") as file:
             file.writelines(reply.iter_bytes())
         partial.replace(path)
 
@@ -209,10 +212,10 @@ class Client:
             if not page["items"] or len(rows) >= page["total"]:
                 return rows
 
-    def _table(self, slug: str, table: str) -> list[Row]:
+    def _table(self, slug: str, table: str, **own: Callable[[str], Any]) -> list[Row]:
         with self._reply("GET", f"/studies/{slug}/{table}.csv") as reply:
             names, *rows = csv.reader(io.StringIO(reply.read().decode(), newline=""))
-        parsers = [_PARSERS.get(name) or cache(_value) for name in names]
+        parsers = [(_PARSERS | own).get(name) or cache(_value) for name in names]
         columns = map(map, parsers, zip(*rows, strict=True))
         return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
 from typing import IO, Any
@@ -23,7 +24,7 @@ from pixelguess.results.stored import METHODS
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.studies.history import PastEdition, editions
 
-FORMAT = 3
+FORMAT = 4
 CHECKSUMS, PICTURE_FACTS = "SHA256SUMS", "pictures/tags_and_crops.json"
 # Archives get published, and the codes and links are what recruiters pay on.
 _EXITS = {"recruiter": {"exits"}}
@@ -34,11 +35,11 @@ def table_path(slug: str, table: str) -> str:
     return f"data/study-{re.sub('[_-]', '', slug)}_table-{table}_data.csv"
 
 
-def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
+def write_archive(session: Session, row: Study, target: IO[bytes], free_text: bool = False) -> None:
     """`session` has to be a snapshot, so that all the files agree."""
     checksums = []
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, pieces in _files(session, row):
+        for path, pieces in _files(session, row, free_text):
             checksum = hashlib.sha256()
             with archive.open(path, "w", force_zip64=True) as file:
                 for piece in pieces:
@@ -49,7 +50,7 @@ def write_archive(session: Session, row: Study, target: IO[bytes]) -> None:
         archive.writestr(CHECKSUMS, "".join(checksums))
 
 
-def _files(session: Session, row: Study) -> Iterator[File]:
+def _files(session: Session, row: Study, free_text: bool) -> Iterator[File]:
     study, history = load(session, row), editions(session, row)
 
     def table(name: str, body: Iterable[bytes]) -> File:
@@ -67,7 +68,8 @@ def _files(session: Session, row: Study) -> Iterator[File]:
     yield from _picture_files(study)
     yield table("pictures", [csv_text.records(study, "pictures", _picture_rows(session, study))])
     parts = tables.parts(session, study)
-    for name, rows_of in tables.BY_PARTICIPANT.items():
+    people = {"participants": partial(tables.participants, free_text=free_text)}
+    for name, rows_of in (tables.BY_PARTICIPANT | people).items():
         yield table(name, (rows_of(session, study, part) for part in parts))
     yield "picture_bounds.json", [to_json(picture_bounds(session, study))]
     summaries = tables.summaries(session, row)

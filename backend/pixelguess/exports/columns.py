@@ -8,6 +8,7 @@ from pixelguess.results.labels import picture_names
 from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.science.predictors import PREDICTORS
 from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.questions import Question
 
 
 def _described(model: type[BaseModel]) -> dict[str, str]:
@@ -23,6 +24,7 @@ def _interval(name: str, meaning: str) -> dict[str, str]:
 
 
 _PARTICIPANT = _described(ParticipantInfo)
+del _PARTICIPANT["answers"]  # each has a column of its own
 _DISPLAY = _described(Display)
 _SIMULATED = {"simulated": "Made by a simulated participant, not by a person"}
 _WHO = {"participant": _PARTICIPANT["participant"], **_SIMULATED}
@@ -30,7 +32,7 @@ _CELL = {"picture": "The picture's id", "condition": "The condition's name"}
 _NAME = {"picture_name": "The picture's name, with more added where two of the study's share one"}
 _SCENE = {"scene": "Shared by the versions of a photograph: the id of the study's first of them"}
 # With a prefix, no tag can take the name of another column, or be read as a formula.
-TAG = "tag_"
+TAG, ANSWER = "tag_", "answer_"
 _SITTING = {"sitting": "The sitting that the block belongs to, from 1"}
 _BLOCK = {"block": "The block's place in the run, from 1"}
 TRIAL = {
@@ -163,7 +165,14 @@ def of(study: LoadedStudy, table: str) -> dict[str, str]:
     """A table that names a picture ends with a column for each of the study's tags."""
     own, tags = tables()[table], {name for picture in study.pictures for name in picture.tags}
     tagged = {TAG + name: f"The picture's tag “{name}”" for name in sorted(tags)}
+    if table == "participants":
+        return own | {ANSWER + it.name: _asked(it) for it in study.protocol.questions}
     return own | tagged if "picture" in own else own
+
+
+def _asked(question: Question) -> str:
+    withheld = "; an archive has it only if the owner asked" * (question.kind == "text")
+    return f"The answer to “{question.text}”, {question.when} the task; empty if none{withheld}"
 
 
 def about_pictures(study: LoadedStudy) -> dict[int, dict[str, object]]:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from pixelguess.exports.archive import CHECKSUMS, FORMAT, PICTURE_FACTS, table_path
+from pixelguess.exports.columns import ANSWER
 from pixelguess.exports.models import MODELS, plays_path
 from pixelguess.models.plays import Play
 from pixelguess.play import tallies
@@ -28,7 +29,9 @@ from pixelguess.results.refutation import PictureBounds
 from pixelguess.results.stored import METHODS
 from pixelguess.studies.edition import LoadedStudy, assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import Answer, Answers
 from pixelguess.studies.study_pictures import StudyPicture
+from pixelguess.typed_numbers import plain
 
 Archive = str | PathLike[str] | IO[bytes]
 # A guess's participant, trial, level and stakes, as they are written.
@@ -52,8 +55,10 @@ class Reader:
         self._protocol = Protocol.stored(self.json("protocol.json"))
         self.kinds: dict[int, str] = {}
         self.excluded, self._overridden = set[int](), set[int]()
+        self.answers: dict[int, Answers] = {}
         for row in self._rows("participants"):
             self.kinds[id := int(row["participant"])] = row["kind"]
+            self.answers[id] = _answers(self._protocol, row)
             self.excluded |= {id} if _true(row["excluded"]) else set()
             self._overridden |= {id} if _true(row["overridden"]) else set()
 
@@ -155,7 +160,17 @@ class Reader:
         id = run.participant
         tally = tallies.extend(RunTally(id), run, _judged(run, guesses))
         decision = id in self.excluded if id in self._overridden else None
-        return PlayedRun(run, self.kinds[id], tally, decision)
+        return PlayedRun(run, self.kinds[id], tally, decision, self.answers[id])
+
+
+def _answers(protocol: Protocol, row: dict[str, str]) -> Answers:
+    """Those that can group people. A choice that looks like a formula was written after a quote."""
+    answers: dict[str, Answer] = {}
+    for question in protocol.questions:
+        if question.groups_people and (cell := row[ANSWER + question.name]):
+            choice = cell if cell in question.choices else cell[1:]
+            answers[question.name] = choice if question.choices else plain(float(cell))
+    return answers
 
 
 def _true(cell: str) -> bool:

@@ -5,9 +5,9 @@ import tempfile
 from collections import deque
 from collections.abc import AsyncIterator, Coroutine, Iterable, Iterator
 from functools import partial
-from typing import IO, Any, Literal
+from typing import IO, Annotated, Any, Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import StreamingResponse
 from sqlmodel import Session, select
 
@@ -18,7 +18,7 @@ from pixelguess.database.tables import Study
 from pixelguess.exports import csv_text, tables
 from pixelguess.exports.archive import write_archive
 from pixelguess.participants.payment_routes import saved_as
-from pixelguess.studies.access import ViewedStudy
+from pixelguess.studies.access import ViewedStudy, study_owner
 from pixelguess.studies.deleting import EXISTS
 from pixelguess.studies.edition import load
 from pixelguess.web.dependencies import Database, in_transaction
@@ -26,6 +26,9 @@ from pixelguess.web.dependencies import Database, in_transaction
 router = APIRouter(prefix="/studies/{slug}", tags=["exports"])
 # Up to this size, an archive can be made while every disk is full.
 LARGEST_IN_MEMORY = 500 * 2**20
+FreeText = Annotated[
+    bool, Query(description="For an owner: include free-text answers, which can identify someone")
+]
 
 
 class CsvStream(StreamingResponse):
@@ -98,14 +101,16 @@ async def _two_at_a_time(parts: Iterable[Coroutine[Any, Any, bytes]]) -> AsyncIt
 
 @router.get("/archive.zip", response_class=ZipStream)
 def export_archive(
-    request: Request, account: Researcher, session: Database, study: ViewedStudy
+    request: Request, account: Researcher, session: Database, study: ViewedStudy, free_text: FreeText = False
 ) -> ZipStream:
     """Data, dictionary, protocol, pictures and checksums in Psych-DS layout, from one snapshot."""
+    if free_text:
+        study_owner(account, session, study)
     # Written out first, so that a slow download does not hold the snapshot open.
     file = tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY)  # noqa: SIM115
     with snapshot(request.app.state.engine) as frozen:
-        write_archive(frozen, _still_there(frozen, study.id), file)
-    audit.record(session, account, "exported", "archive.zip", study.id)
+        write_archive(frozen, _still_there(frozen, study.id), file, free_text)
+    audit.record(session, account, "exported", "archive.zip" + " with free text" * free_text, study.id)
     headers = saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
     return ZipStream(_pieces(file), headers=headers)
 

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Participant, Study
 from pixelguess.exports import trial_rows
+from pixelguess.exports.columns import ANSWER
 from pixelguess.exports.csv_text import records
 from pixelguess.participants import listing
 from pixelguess.play.run import load_runs
@@ -50,7 +51,8 @@ def trials(session: Session, study: LoadedStudy, part: Part) -> bytes:
     return trial_rows.trials(study, _trials_of(session, study, part, stored_trials).table())
 
 
-def participants(session: Session, study: LoadedStudy, part: Part) -> bytes:
+def participants(session: Session, study: LoadedStudy, part: Part, free_text: bool = True) -> bytes:
+    shown = [it.name for it in study.protocol.questions if free_text or it.kind != "text"]
     runs = _trials_of(session, study, part, tallied_trials).runs
     rows = []
     for person, _, stage in session.exec(
@@ -58,7 +60,8 @@ def participants(session: Session, study: LoadedStudy, part: Part) -> bytes:
     ):
         tally = runs[person.id].tally if person.id in runs else RunTally(person.id)
         info = listing.with_tally(person, tally, stage).model_dump(mode="json")
-        rows.append(info | {"simulated": person.kind == "simulated"})
+        answers = {ANSWER + name: person.answers.get(name) for name in shown}
+        rows.append(info | answers | {"simulated": person.kind == "simulated"})
     return records(study, "participants", rows)
 
 

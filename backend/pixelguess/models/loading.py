@@ -11,7 +11,7 @@ from pixelguess.models import uploads
 from pixelguess.models.ranking import Uploaded, contests, rank
 from pixelguess.models.ranking_schema import ModelCell, ModelCells, Ranking
 from pixelguess.results.added import Added
-from pixelguess.results.loading import current_trials, stored_trials
+from pixelguess.results.loading import answers_to, current_trials, stored_trials
 from pixelguess.results.result_schema import ContrastAnswer, Freshness, JointBounds, Summary
 from pixelguess.results.stored import stale_studies, stored_results
 from pixelguess.results.study_trials import KINDS, StudyTrials
@@ -61,7 +61,8 @@ def model_contrast(
 ) -> ContrastAnswer:
     """A plan is about the learned predictor, so this one is always exploratory."""
     found, facts = _added(session, study, id, simulated)
-    result = found.contrast(load(session, study), contrast)
+    loaded = load(session, study)
+    result = found.contrast(loaded, contrast, answers_to(session, loaded, [contrast]))
     return ContrastAnswer(**dict(result) | {"planned": False}, **dict(facts))
 
 

@@ -14,6 +14,7 @@ from pixelguess.play.browsers import MET_AGAIN
 from pixelguess.play.enrolment import Kind
 from pixelguess.play.tallies import RunTally
 from pixelguess.studies.edition import LoadedStudy
+from pixelguess.studies.questions import Answer
 
 Stage = Literal[
     "onboarding", "playing", "between_sittings", "abandoned", "finished", "device", "practice"
@@ -42,6 +43,7 @@ class ParticipantInfo(BaseModel):
     edition: int = Field(description="The edition of the protocol when they joined, from 1")
     label: str | None = Field(description="What researchers call them. Empty in the archive")
     assigned_condition: str | None = Field(description="The one that a researcher chose for them")
+    answers: dict[str, Answer] = Field(description="By question. Null is one that was skipped")
 
 
 def stage(study: LoadedStudy) -> Any:
@@ -74,7 +76,7 @@ def with_tally(participant: Participant, tally: RunTally, reached: Stage) -> Par
     return ParticipantInfo(
         participant=participant.id,
         **participant.model_dump(
-            include={"kind", "edition", "consent_version", "joined_at", "ended_at"}
+            include={"kind", "edition", "consent_version", "joined_at", "ended_at", "answers"}
         ),
         label=participant.label,
         assigned_condition=participant.assigned_condition,

@@ -88,16 +88,22 @@ class Forecast:
         self.fewest = max(everything_once, FEWEST_GROUPS_TO_STOP)
         blocks = np.mean([turns[cell] for cell in compared.cells])
         self.trials_in_a_cell = float(blocks) * study.protocol.trials_per_block
+        self.between_people = bool(compared.people)
         self.within_people = study.protocol.blocks > 1
 
     def per_participant(self, places: int) -> float:
         blocks = np.array([sum(side.blocks) for side in self.sides])
         met, skill, effect = blocks.clip(max=1), self.skill_spread**2, EFFECT_BY_PERSON**2 / 2
+        noise = self.thinness(places) * (self.a.noise + self.b.noise)
+        if self.between_people:
+            # Each group is taken to be half of the people, and scenes are not balanced over them.
+            unmet = max(1 - blocks[0] / sum(map(len, self.a.group)), 0)
+            return float(2 * (2 * (skill / met[0] + effect) + unmet * self._by_allotment() + noise))
         by_person = (skill + effect) * (1 / met).sum() - 2 * skill * self.within_people
         # The interval is never narrower than the one over scenes, in which skill does not cancel.
         by_block = (skill + effect) * (1 / blocks).sum()
         spread = max(by_person, by_block) if self.general else by_person + self._by_allotment()
-        return float(spread + self.thinness(places) * (self.a.noise + self.b.noise))
+        return float(spread + noise)
 
     def thinness(self, places: int) -> float:
         """How much noisier a trial is in a cell with few, where a machine can assist less."""

@@ -16,6 +16,7 @@ from pixelguess.database.engine import table_of
 from pixelguess.database.tables import Invitation, Participant, Recruit, Study
 from pixelguess.errors import NotSignedIn, Outdated, Refusal
 from pixelguess.play import assignment, invitations, known_ids, sittings, tokens
+from pixelguess.play.answers import made_up
 from pixelguess.play.browsers import Seen, give_runs
 from pixelguess.play.checks import FIRST_CHECK, PendingCheck
 from pixelguess.play.run import Run
@@ -233,6 +234,8 @@ def _row(study: LoadedStudy, kind: Kind, key: str, application: Application) -> 
         "shared_browser": application.shared_browser,
         "next_check": FIRST_CHECK.name if study.protocol.onboarding else None,
     }
+    if kind == "simulated":
+        row["answers"] = made_up(study.protocol, key)
     # So that whoever filters an export by `excluded` drops the previews too.
     excluded = {"excluded_by_researcher": True, "researcher_reason": "preview"}
     return row | excluded if kind == "preview" else row

@@ -16,6 +16,7 @@ from pixelguess.play.links import START, Link
 from pixelguess.play.states import way_out
 from pixelguess.play.visits import Visit
 from pixelguess.studies.edition import LoadedStudy, load
+from pixelguess.studies.questions import LONGEST_ANSWER
 from pixelguess.studies.recruiting import EarlyExit, Recruiter
 from pixelguess.studies.texts import Texts
 from pixelguess.web.dependencies import PUBLIC, in_transaction
@@ -83,7 +84,7 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
         "own_device": protocol.recruiter.own_devices,
         "texts": {key: text for key, text in study.texts.all.items() if key.startswith("live_")},
     }
-    before, after = task_html(root, study, "task", config=config, preview=preview).split("<config>")
+    before, after = task_html(root, study, "task", config=config, preview=preview, questions=protocol.questions, longest_answer=LONGEST_ANSWER).split("<config>")
     return before, config, after
 
 

@@ -8,13 +8,14 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from pixelguess.errors import NotSignedIn
-from pixelguess.play import early_exits
+from pixelguess.play import answers, early_exits
+from pixelguess.play.answers import NewAnswer, Unanswered
 from pixelguess.play.checks import Check
 from pixelguess.play.early_exits import Leaving
 from pixelguess.play.enrolment import Application
 from pixelguess.play.guesses import NewGuess
 from pixelguess.play.service import PlayService
-from pixelguess.play.states import State, Verdict, WayOut
+from pixelguess.play.states import State, TokenHolder, Verdict, WayOut
 from pixelguess.studies.recruiting import PageExit
 from pixelguess.web.dependencies import PUBLIC, in_transaction, site_url
 from pixelguess.web.rates import address
@@ -69,6 +70,15 @@ async def report_check(request: Request, token: Token, check: Check) -> State:
 async def start_next_sitting(request: Request, token: Token) -> State:
     """Start the next sitting, for someone who is between two. For anyone else nothing changes."""
     return await _service(request).next_sitting(request, token)
+@router.get("/play/questions")
+async def get_unanswered(request: Request, token: Token) -> Unanswered:
+    return await in_transaction(request, lambda s: answers.unanswered(TokenHolder(s, token)))
+
+
+@router.post("/play/answers")
+async def answer_question(request: Request, token: Token, answer: NewAnswer) -> Unanswered:
+    """Answer one question. The reply comes once that is stored, and the first answer stands."""
+    return await in_transaction(request, lambda session: answers.store(session, token, answer))
 
 
 @router.delete("/play", status_code=204)

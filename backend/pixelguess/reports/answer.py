@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel, Field
 
-from pixelguess.figures.study.naming import phrase
+from pixelguess.figures.study.naming import sides
 from pixelguess.figures.study.subject import Subject
 from pixelguess.games import BOARDS, MOVES
 from pixelguess.games.condition import Condition
@@ -35,7 +35,7 @@ def answer_of(of: Subject) -> Answer:
 
 
 def of_contrast(of: Subject, found: ContrastResult) -> Answer:
-    a, b = (phrase(found.by, value) for value in (found.a_value, found.b_value))
+    a, b = sides(found)
     marks = ["explored, not planned"] * (not found.planned)
     conditions = _named(of, found.conditions)
     where = _where(found.within, conditions)
@@ -74,6 +74,8 @@ def _contrast_notes(
         )
     if found.by != CONDITION and conditions[1:]:
         yield f"Each of {len(conditions)} conditions has the same weight in both."
+    if found.between_people:
+        yield "Nobody was assigned to these groups, so they may differ in other ways too."
     yield _speaks_for(found)
 
 

@@ -64,6 +64,7 @@ def opening(session: Session, row: Study, of: Subject, asked: Contrast | None) -
         "labels": descriptions.labels(of.study.protocol.conditions),
         "label_of": naming.label,
         "factors": factors(of.study),
+        "questions": {q.name: q.choices for q in of.study.protocol.questions if q.groups_people},
         "asked": asked,
         "explored": explored,
         "refusal": refusal,

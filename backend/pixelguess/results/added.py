@@ -14,6 +14,7 @@ from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.trial_table import TrialTable
 from pixelguess.science.bounds.joint import Trials, costs
 from pixelguess.science.entropy import Floats
+from pixelguess.studies.answer_groups import AnswersOf
 from pixelguess.studies.contrast import PEOPLE_ADD, Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
@@ -25,9 +26,9 @@ class Added:
     bounds: JointBounds
     cells: dict[int, CellJoint]
 
-    def contrast(self, study: LoadedStudy, contrast: Contrast) -> ContrastResult:
+    def contrast(self, study: LoadedStudy, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
         sums = {id: cell.sums[PEOPLE_ADD] for id, cell in self.cells.items()}
-        return contrast_of(study, sums, contrast.model_copy(update={"measure": PEOPLE_ADD}))
+        return contrast_of(study, sums, contrast.model_copy(update={"measure": PEOPLE_ADD}), answers)
 
 
 def added(

@@ -10,16 +10,18 @@ from pixelguess.errors import Invalid
 from pixelguess.pictures.tags import SCENE
 from pixelguess.results.joint_bounds import Joints, group_joint
 from pixelguess.results.result_schema import ContrastResult, GroupResult
-from pixelguess.results.sums import Sums, of_people_add, pool
+from pixelguess.results.sums import Sums, among, of_people_add, pool
 from pixelguess.science.bounds import crossed
 from pixelguess.science.bounds.crossed import Means, Pool, Uncertainty
 from pixelguess.science.bounds.shannon import Interval, redundancy
+from pixelguess.studies.answer_groups import AnswersOf
 from pixelguess.studies.contrast import CONDITION, PEOPLE_ADD, Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 from pixelguess.studies.groups import Comparison, Group, comparison, value_of, values_of
 
 # A tag with more values names pictures rather than kinds of them. It can still be contrasted.
 MOST_VALUES, MOST_GROUPS = 24, 200
+NO_ANSWERS: AnswersOf = {}
 SPEAKS_FOR = {
     (True, True): "people and pictures in general",
     (True, False): "people in general, on these pictures only",
@@ -28,43 +30,51 @@ SPEAKS_FOR = {
 }
 
 
-def planned_results(study: LoadedStudy, sums: Sums) -> list[ContrastResult]:
-    return [_planned(study, sums, contrast) for contrast in study.protocol.contrasts]
+def planned_results(study: LoadedStudy, sums: Sums, answers: AnswersOf) -> list[ContrastResult]:
+    return [_planned(study, sums, contrast, answers) for contrast in study.protocol.contrasts]
 
 
-def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
     """A draft's pictures can lose their tags after it was saved."""
     try:
-        return contrast_result(study, sums, contrast)
+        return contrast_result(study, sums, contrast, answers)
     except Invalid as error:
         return ContrastResult(**_names(contrast), planned=True, unanswered=str(error))
 
 
-def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf = NO_ANSWERS) -> ContrastResult:
     measured = of_people_add(sums) if contrast.measure == PEOPLE_ADD else sums
-    return contrast_of(study, measured, contrast)
+    return contrast_of(study, measured, contrast, answers)
 
 
-def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast) -> ContrastResult:
+def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
     """`sums` are of the contrast's measure.
 
     Each condition has the same weight in both groups, so an uneven mix confounds nothing.
     """
     compared = comparison(study, contrast)
+    of_a = of_b = sums
+    if compared.people:
+        ours, theirs = (group.members(answers) for group in compared.people)
+        of_a, of_b, sums = among(sums, ours), among(sums, theirs), among(sums, ours + theirs)
     first, played = compared.cells[0], [cell for cell in compared.cells if cell.id in sums]
     fields = _names(compared.contrast) | {
         "conditions": list(dict.fromkeys(cell.condition.name for cell in compared.cells)),
         "quantity": first.board.quantity,
         "bits": first.picture.bits,
         "planned": compared.question in _planned_questions(study),
+        "between_people": bool(compared.people),
         "paired": bool(_scenes(study, compared.a) & _scenes(study, compared.b)),
         "machine_finished_trials": sum(sums[cell.id].machine_finished for cell in played),
     }
-    if missing := next(_missing(compared, sums), None):
+    if missing := next(_missing(compared, of_a, of_b), None):
         return ContrastResult(**fields, **_counts(study, sums, played), unanswered=missing)
     kind = Means if contrast.measure == PEOPLE_ADD else Pool
-    a, b = (_pools(study, sums, group, kind) for group in (compared.a, compared.b))
-    low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
+    a, b = _pools(study, of_a, compared.a, kind), _pools(study, of_b, compared.b, kind)
+    if compared.people:
+        low, high = _pooled(compared.a, a)[0], _pooled(compared.b, b)[0]
+    else:
+        low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
     signed = [*(replace(each, weight=-each.weight) for each in a), *b]
     if kind is Means:
         (difference, found), unassisted = crossed.mean_interval(signed), None
@@ -106,11 +116,11 @@ def _scenes(study: LoadedStudy, group: Group) -> set[int]:
     return {study.scenes[cell.picture] for cells in group for cell in cells}
 
 
-def _missing(compared: Comparison, sums: Sums) -> Iterator[str]:
+def _missing(compared: Comparison, of_a: Sums, of_b: Sums) -> Iterator[str]:
     contrast = compared.contrast
-    if not any(cell.id in sums for cell in compared.cells):
-        yield "No trial counts yet."
-    for value, group in ((contrast.a, compared.a), (contrast.b, compared.b)):
+    if not any(cell.id in of_a or cell.id in of_b for cell in compared.cells):
+        yield f"No trial counts yet{' for either group' * bool(compared.people)}."
+    for value, group, sums in ((contrast.a, compared.a, of_a), (contrast.b, compared.b, of_b)):
         for cells in group:
             if not any(cell.id in sums for cell in cells):
                 where = f" in “{cells[0].condition.name}”" * (len(group) > 1)
@@ -122,10 +132,14 @@ def _pools(study: LoadedStudy, sums: Sums, group: Group, kind: type[Pool] = Pool
     return [pool(study, sums, cells, 1 / len(group), kind) for cells in played]
 
 
+def _pooled(group: Group, pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
+    means, bits = isinstance(pools[0], Means), group[0][0].picture.bits
+    return crossed.mean_interval(pools) if means else crossed.bound_interval(pools, bits)
+
+
 def _leading(sums: Sums, group: Group, pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
     """A group with only one cell played has that cell's very bound."""
-    means, bits = isinstance(pools[0], Means), group[0][0].picture.bits
-    interval, found = crossed.mean_interval(pools) if means else crossed.bound_interval(pools, bits)
+    interval, found = _pooled(group, pools)
     played = [sums[cell.id] for cells in group for cell in cells if cell.id in sums]
     return (interval if played[1:] else played[0].leading), found
 

@@ -1,5 +1,6 @@
 """Reading the trial table from the database. Derived rows of another version are passed over."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -13,6 +14,8 @@ from pixelguess.play.tallies import RunTally
 from pixelguess.results import predictions, verdicts
 from pixelguess.results.played_run import PlayedRun
 from pixelguess.results.study_trials import StudyTrials
+from pixelguess.studies.answer_groups import AnswersOf
+from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import LoadedStudy
 
 RUNS_AT_A_TIME = 200
@@ -30,7 +33,23 @@ def tallied_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTr
         for id, kind, decision, *tally in session.connection().execute(query)
         if id in runs
     }
-    return StudyTrials(study, dict(sorted(played.items())))
+    trials = StudyTrials(study, dict(sorted(played.items())))
+    _read_answers(session, trials, *where)
+    return trials
+
+
+def answers_to(session: Session, study: LoadedStudy, contrasts: Iterable[Contrast], *where: Any) -> AnswersOf:
+    """Everyone's, if any of the contrasts is by a question."""
+    if not any(study.protocol.question(contrast.by) for contrast in contrasts):
+        return {}
+    given = select(Participant.id, Participant.answers).filter_by(study_id=study.id)
+    return dict(session.exec(given.where(*where)).all())
+
+
+def _read_answers(session: Session, trials: StudyTrials, *where: Any) -> None:
+    answers = answers_to(session, trials.study, trials.study.protocol.contrasts, *where)
+    for id in answers.keys() & trials.runs.keys():
+        trials.runs[id].answers = answers[id]
 
 
 def stored_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTrials:
@@ -82,6 +101,7 @@ def read_participants(session: Session, trials: StudyTrials) -> None:
     trials.runs = {id: trials.runs[id] for id in decisions if id in trials.runs}
     for id, played in trials.runs.items():
         played.decision = decisions[id]
+    _read_answers(session, trials)
 
 
 def read_new_guesses(session: Session, trials: StudyTrials) -> list[RunTally]:

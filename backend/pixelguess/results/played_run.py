@@ -14,6 +14,7 @@ from pixelguess.play.tallies import STAKE, RunTally
 from pixelguess.results.predictions import PROBABILITIES, PROBABILITY, cost_to
 from pixelguess.results.trial_table import Chosen, LeftOut, TrialTable, blank_rows
 from pixelguess.science.predictors import MODEL
+from pixelguess.studies.questions import Answers
 
 
 @dataclass(slots=True)
@@ -28,6 +29,7 @@ class PlayedRun:
     kind: str
     tally: RunTally
     decision: bool | None = None
+    answers: Answers = field(default_factory=dict)
     columns: dict[int, dict[str, bytes]] = field(default_factory=dict)
     judged_at: object = None
     _made: dict[int, tuple[object, TrialTable]] = field(default_factory=dict)

@@ -42,7 +42,11 @@ def published_contrast(session: Session, study: Study, contrast: Contrast) -> Co
     if contrast.by not in (public := _public_names(loaded)):
         raise Invalid.about("by", f"Published results compare by {listed(sorted(public), 'or')}.")
     results, sums = _snapshot(session, study)
-    return answer(loaded, contrast, sums, Freshness(**dict(results)))
+    found = answer(session, loaded, contrast, sums, Freshness(**dict(results)))
+    if found.between_people and not found.planned:
+        # By trying one narrow range after another, anyone could read single people's answers.
+        raise Invalid.about("by", "Published results compare by a question only as was planned.")
+    return found
 
 
 def _public_names(study: LoadedStudy) -> set[str]:

@@ -251,7 +251,8 @@ class ContrastResult(Generality):
         "For checking; quote `difference`",
     )
     unanswered: str | None = None
-    machine_finished_trials: int = 0
+    machine_finished_trials: int = Field(0, description="In its cells, whoever played them")
+    between_people: bool = Field(False, description="It is by a question, and not by pictures")
     paired: bool = Field(False, description="Some scenes are in both groups")
     uncertainty: Uncertainty | None = Field(None, description="Of the difference, for planning")
 

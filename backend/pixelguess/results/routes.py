@@ -13,7 +13,7 @@ from pixelguess.results.result_schema import ContrastAnswer, Results
 from pixelguess.results.stopping import refuse_futile_reopening
 from pixelguess.results.stored import stored_contrast
 from pixelguess.studies.access import OwnedStudy, ViewedStudy
-from pixelguess.studies.contrast import MEASURE, Contrast, Measure
+from pixelguess.studies.contrast import BY, MEASURE, Contrast, Measure
 from pixelguess.studies.routes import StudyInfo, become
 from pixelguess.web.dependencies import PUBLIC, Database, Simulated
 from pixelguess.web.etags import UNCHANGED, tagged
@@ -22,7 +22,7 @@ router = APIRouter(tags=["results"])
 
 
 def _asked(
-    by: Annotated[Line, Query(min_length=1, description="A tag's name, or `condition`")],
+    by: Annotated[Line, Query(min_length=1, description=BY)],
     a: Annotated[Line, Query(min_length=1, description="The value to compare with")],
     b: Annotated[Line, Query(min_length=1, description="The other. The difference is b − a")],
     within: Annotated[Line | None, Query(description="Only this condition's trials")] = None,

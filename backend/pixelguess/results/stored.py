@@ -11,6 +11,7 @@ from pixelguess.database.tables import Result, Study
 from pixelguess.play import tallies
 from pixelguess.results import predictions
 from pixelguess.results.contrasts import contrast_result
+from pixelguess.results.loading import answers_to
 from pixelguess.results.refutation import picture_bounds, refute
 from pixelguess.results.result_schema import ContrastAnswer, Freshness, Results
 from pixelguess.results.study_trials import KINDS, StudyTrials
@@ -58,11 +59,12 @@ def stored_contrast(
     session: Session, study: Study, contrast: Contrast, simulated: bool
 ) -> ContrastAnswer:
     """Any contrast, planned or not, by the pictures' present tags."""
-    return answer(load(session, study), contrast, *stored_sums(session, study, simulated))
+    return answer(session, load(session, study), contrast, *stored_sums(session, study, simulated))
 
 
-def answer(study: LoadedStudy, contrast: Contrast, sums: Sums, facts: Freshness) -> ContrastAnswer:
-    return ContrastAnswer(**dict(contrast_result(study, sums, contrast)), **dict(facts))
+def answer(session: Session, study: LoadedStudy, contrast: Contrast, sums: Sums, facts: Freshness) -> ContrastAnswer:
+    found = contrast_result(study, sums, contrast, answers_to(session, study, [contrast]))
+    return ContrastAnswer(**dict(found), **dict(facts))
 
 
 def _stored(session: Session, study: Study, simulated: bool, column: Any) -> tuple[Any, Freshness]:

@@ -94,7 +94,8 @@ class StudyTrials:
             results[id] = with_joint(results[id], joint.bounds)
             sums[id] = replace(sums[id], added=joint.sums[PEOPLE_ADD])
         participants = set().union(*(each.participants.tolist() for each in sums.values()))
-        summary = summarise(edition, results, sums, joints)
+        answers = {id: self.runs[id].answers for id in participants}
+        summary = summarise(edition, results, sums, joints, answers)
         summary.codes = codes
         summary.participants = len(participants)
         summary.spared_participants = sum(self.runs[id].tally.spared for id in participants)

@@ -18,6 +18,7 @@ from pixelguess.results.sums import Sums
 from pixelguess.science.bounds.shannon import Interval, mean_and_error
 from pixelguess.science.bounds.sweep import known_fraction, rate_interval
 from pixelguess.science.predictors.rate import meaningful_pictures_log10
+from pixelguess.studies.answer_groups import AnswersOf
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 from pixelguess.studies.study_pictures import StudyPicture
 
@@ -26,11 +27,11 @@ FEWEST_TRIALS_IN_A_SWEEP = 50
 
 
 def summarise(
-    study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums, joints: Joints
+    study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums, joints: Joints, answers: AnswersOf
 ) -> Summary:
     cells, groups = list(by_id.values()), contrasts.group_results(study, sums, joints)
     return Summary(
-        contrasts=contrasts.planned_results(study, sums),
+        contrasts=contrasts.planned_results(study, sums, answers),
         headline=contrasts.headline(study, groups),
         groups=groups,
         cells=cells,

@@ -130,6 +130,16 @@ def pool(
     )
 
 
+def among(sums: Sums, participants: Sequence[int]) -> Sums:
+    """These people's rows alone. A cell's `leading` and the like remain everyone's."""
+    kept = ((id, each, np.isin(each.participants, participants)) for id, each in sums.items())
+    return {
+        id: replace(each, participants=each.participants[own], rows=each.rows[own])
+        for id, each, own in kept
+        if own.any()
+    }
+
+
 def of_people_add(sums: Sums) -> Sums:
     return {id: each.added for id, each in sums.items() if each.added}
 

@@ -22,7 +22,7 @@ from pixelguess.studies.texts import Texts
 from pixelguess.wording import counted, listed
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
-SECONDS_PER_TRIAL, ONBOARDING_SECONDS = 5, 150
+SECONDS_PER_TRIAL, SECONDS_PER_QUESTION, ONBOARDING_SECONDS = 5, 10, 150
 MOST_NAMED = 5
 
 
@@ -79,6 +79,7 @@ class LoadedStudy:
     def minutes(self) -> int:
         design = self.protocol
         seconds = design.trials * SECONDS_PER_TRIAL + design.onboarding * ONBOARDING_SECONDS
+        seconds += len(design.questions) * SECONDS_PER_QUESTION
         return math.ceil(seconds / 60)
 
     @cached_property

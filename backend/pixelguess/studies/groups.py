@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pixelguess.errors import Invalid
 from pixelguess.pictures.tags import folded
+from pixelguess.studies.answer_groups import AnswerGroup, two_groups
 from pixelguess.studies.contrast import CONDITION, Contrast
 from pixelguess.wording import listed
 
@@ -21,21 +22,25 @@ Group = list[list["StudyCell"]]
 
 @dataclass(frozen=True)
 class Comparison:
-    """`contrast` is spelled as the study spells it."""
+    """`contrast` is spelled as the study spells it.
+
+    By a question, both sides have the same cells, and `people` says whose trials each takes.
+    """
 
     contrast: Contrast
     a: Group
     b: Group
+    people: tuple[AnswerGroup, AnswerGroup] | None = None
 
     @property
     def cells(self) -> list[StudyCell]:
-        return [cell for cells in (*self.a, *self.b) for cell in cells]
+        return list(dict.fromkeys(cell for cells in (*self.a, *self.b) for cell in cells))
 
     @property
     def question(self) -> tuple[object, ...]:
         """The same for contrasts that compare the same cells, either way round."""
         sides = (frozenset(c.id for cells in side for c in cells) for side in (self.a, self.b))
-        return self.contrast.by, self.contrast.measure, frozenset(sides)
+        return self.contrast.by, self.contrast.measure, frozenset(sides), frozenset(self.people or ())
 
 
 def value_of(cell: StudyCell, by: str) -> str | None:
@@ -49,8 +54,15 @@ def values_of(study: LoadedStudy, by: str) -> list[str]:
 
 def comparison(study: LoadedStudy, contrast: Contrast) -> Comparison:
     """Raises `Invalid`, about the contrast's field that is at fault."""
-    spelled = _spelled(study, contrast)
-    found = Comparison(spelled, *(_group(study, spelled, each) for each in (spelled.a, spelled.b)))
+    question = study.protocol.question(contrast.by)
+    if question and (question.groups_people or not values_of(study, contrast.by)):
+        people = two_groups(question, contrast.a, contrast.b)
+        spelled = _spelled(study, contrast, people[0].label, people[1].label)
+        found = Comparison(spelled, cells := _group(study, spelled, None), cells, people)
+    else:
+        spelled = _spelled(study, contrast, *_two_values(study, contrast))
+        a, b = (_group(study, spelled, value) for value in (spelled.a, spelled.b))
+        found = Comparison(spelled, a, b)
     _check_alike(found)
     return found
 
@@ -67,13 +79,18 @@ def check_planned(study: LoadedStudy) -> None:
         asked.add(question)
 
 
-def _spelled(study: LoadedStudy, contrast: Contrast) -> Contrast:
-    by, within = contrast.by, contrast.within or None
+def _two_values(study: LoadedStudy, contrast: Contrast) -> tuple[str, str]:
+    by = contrast.by
     if not (values := values_of(study, by)):
         raise Invalid.about("by", f"None of the study’s pictures has the tag “{by}”.")
     a, b = (_among(values, by, getattr(contrast, field), field) for field in ("a", "b"))
     if a == b:
         raise Invalid.about("b", f"A contrast needs two different values, and both are “{a}”.")
+    return a, b
+
+
+def _spelled(study: LoadedStudy, contrast: Contrast, a: str, b: str) -> Contrast:
+    by, within = contrast.by, contrast.within or None
     if within and by == CONDITION:
         raise Invalid.about("within", "Conditions cannot be compared within one condition.")
     within = within and _among(values_of(study, CONDITION), CONDITION, within, "within")
@@ -89,10 +106,12 @@ def _among(values: list[str], by: str, given: str, field: str) -> str:
     raise Invalid.about(field, f"The study has no {by} “{given}”. It has {named}.")
 
 
-def _group(study: LoadedStudy, contrast: Contrast, value: str) -> Group:
+def _group(study: LoadedStudy, contrast: Contrast, value: str | None) -> Group:
+    """With no `value`, of every picture."""
     by_condition: dict[str, list[StudyCell]] = {}
     for cell in study.cells.values():
-        if value_of(cell, contrast.by) == value and contrast.within in (None, cell.condition.name):
+        has_value = value in (None, value_of(cell, contrast.by))
+        if has_value and contrast.within in (None, cell.condition.name):
             by_condition.setdefault(cell.condition.name, []).append(cell)
     return list(by_condition.values())
 

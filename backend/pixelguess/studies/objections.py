@@ -35,7 +35,7 @@ def refuse(
     """`live` is for a study that people can reach, or are about to."""
 
     def found(each: LoadedStudy) -> dict[str, str]:
-        kinds = [_blank_consent, *[_no_way_back] * live, *[_unpayable, faint_bands] * strict]
+        kinds = [_blank_consent, _named_twice, *[_no_way_back] * live, *[_unpayable, faint_bands] * strict]
         kinds += [_unasked_nesting] * (strict or _compares(each))
         return dict(objection for kind in kinds for objection in kind(each))
 
@@ -48,6 +48,14 @@ def _blank_consent(study: LoadedStudy) -> Objections:
     for key, what in {"consent": "consent form", "consent_agree": "button for agreeing"}.items():
         if not study.texts.text(key).strip():
             yield f"texts.{key}", f"The {what} must not be empty."
+
+
+def _named_twice(study: LoadedStudy) -> Objections:
+    """A contrast by that name would go by the question."""
+    for at, question in enumerate(study.protocol.questions):
+        if question.groups_people and any(question.name in it.tags for it in study.pictures):
+            sentence = f"The pictures have a tag named “{question.name}”. Rename the question."
+            yield f"questions.{at}.name", sentence
 
 
 def _no_way_back(study: LoadedStudy) -> Objections:

@@ -17,6 +17,7 @@ from pixelguess.studies.access import ViewedStudy, role_in
 from pixelguess.studies.edition import load
 from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import READY, Question
 from pixelguess.studies.recruiting import DRAWN_CODE, Exit, Recruiter, RecruiterKind
 from pixelguess.web.dependencies import Database, Paging, site_url
 from pixelguess.web.templates import fields_of, render
@@ -67,6 +68,8 @@ def _editor(
         "counts": tags.counts(picture.tags for picture in pictures),
         "fields": fields_of(Protocol) | fields_of(Recruiter) | fields_of(Exit),
         "condition_fields": fields_of(Condition),
+        "question_fields": fields_of(Question),
+        "ready_questions": READY,
         "game_choices": choices(),
         "bands": PATTERNS,
         "usual_bands": USUAL_BAND,

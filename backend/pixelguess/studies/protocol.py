@@ -11,6 +11,7 @@ from pixelguess.science.bounds.precision import FEWEST_GROUPS_TO_STOP
 from pixelguess.science.players.attention import CATCH_TRIALS
 from pixelguess.studies import texts
 from pixelguess.studies.contrast import Contrast
+from pixelguess.studies.questions import MOST_QUESTIONS, Question, QuestionOrReady
 from pixelguess.studies.recruiting import Recruiter
 
 SLUG = shaped(r"^[a-z0-9][a-z0-9_-]{0,62}$", "up to 63 of a-z, 0-9, - and _")
@@ -21,6 +22,7 @@ Margin = Annotated[float, Field(ge=0.005, le=2)]
 # and the present key of each text that has been renamed.
 BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": [], "sessions": 1}
 BEFORE_THEY_EXISTED |= {"exclude_studies": [], "debrief": "score", "authors": ""}
+BEFORE_THEY_EXISTED |= {"questions": []}
 CONDITION_BEFORE: dict[str, Any] = {"hole": None, "targets": "all"}
 RENAMED_TEXTS: dict[str, str] = {}
 
@@ -53,6 +55,11 @@ class Design(BaseModel, extra="forbid"):
     )
     contrasts: list[Contrast] = Field(
         [], max_length=20, description="The differences that the study is meant to measure"
+    )
+    questions: list[QuestionOrReady] = Field(
+        [],
+        max_length=MOST_QUESTIONS,
+        description="Asked before or after the task. `age`, `vision` and `comments` are ready-made",
     )
     closeup: bool = Field(
         True, description="Show the target's surroundings enlarged, beside the whole picture"
@@ -93,12 +100,17 @@ class Design(BaseModel, extra="forbid"):
         """The tags that, for this study, stay as they were when it opened."""
         return {SCENE, *(contrast.by for contrast in self.contrasts)}
 
+    def question(self, name: str) -> Question | None:
+        return next((each for each in self.questions if each.name == name), None)
+
     @model_validator(mode="after")
     def _check_counts(self) -> Self:
         if len(set(self.pictures)) < len(self.pictures):
             raise ValueError("a picture is listed twice")
         if len({condition.name for condition in self.conditions}) < len(self.conditions):
             raise ValueError("each condition needs a name of its own")
+        if len({question.name for question in self.questions}) < len(self.questions):
+            raise ValueError("each question needs a name of its own")
         if len(self.pictures) * len(self.conditions) > MOST_CELLS:
             raise ValueError(f"pictures times conditions may be at most {MOST_CELLS}")
         if self.blocks > MOST_BLOCKS:

@@ -19,7 +19,7 @@ from markupsafe import Markup
 
 _FILES = (
     files(__package__) / "default_texts" / f"{stage}.toml"
-    for stage in ("arriving", "playing", "leaving")
+    for stage in ("arriving", "asking", "playing", "leaving")
 )
 DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for file in _FILES))
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}

@@ -2,12 +2,16 @@
 
 import { find, findAll } from "./page.js";
 import { chosenBoxes, tagsInStudy } from "./picker.js";
+import { sideControl } from "./sides.js";
+
+/** @typedef {{name: string, kind: string, choices?: string}} Question */
 
 /**
- * Each thing in which cells differ, with its values.
+ * Each thing in which cells or people differ, with its values. A number or a scale lists none.
  * @param {{name: string}[]} conditions
+ * @param {Question[]} questions
  */
-function factors(conditions) {
+function factors(conditions, questions) {
   /** @type {Map<string, Set<string>>} */
   const found = new Map([["version", new Set()]]);
   for (const [name, value] of tagsInStudy().flatMap(Object.entries)) {
@@ -17,7 +21,11 @@ function factors(conditions) {
   /** @type {(a: string, b: string) => number} */
   const originalFirst = (a, b) => Number(b === "original") - Number(a === "original");
   const varying = [...found].filter(([, values]) => values.size > 1);
-  return new Map(varying.map(([name, values]) => [name, [...values].sort(originalFirst)]));
+  const all = new Map(varying.map(([name, values]) => [name, [...values].sort(originalFirst)]));
+  for (const { name, kind, choices = "" } of questions) {
+    if (name && kind !== "text") all.set(name, choices.match(/\S(.*\S)?/g) ?? []);
+  }
+  return all;
 }
 
 /**
@@ -40,11 +48,11 @@ function offer(menu, values, chosen = "") {
 let namesBefore = [];
 
 /**
- * @param {{name: string}[]} conditions
+ * @param {{conditions: {name: string}[], questions: Question[]}} design
  * @param {Element} touched
  */
-export function offerContrasts(conditions, touched) {
-  const [offered, names] = [factors(conditions), conditions.map(({ name }) => name)];
+export function offerContrasts({ conditions, questions }, touched) {
+  const [offered, names] = [factors(conditions, questions), conditions.map(({ name }) => name)];
   /** A contrast follows a condition that is renamed. @param {string} name */
   const renamed = (name) =>
     (names.length === namesBefore.length &&
@@ -52,12 +60,17 @@ export function offerContrasts(conditions, touched) {
       names[namesBefore.indexOf(name)]) ||
     name;
   for (const row of findAll(".contrast", HTMLElement)) {
-    const [by, a, b, within] = findAll("select", HTMLSelectElement, row);
+    const [by, within] = findAll("[name$='.by'], [name$='.within']", HTMLSelectElement, row);
     offer(by, [...offered.keys()], by.value || [...offered.keys()][0]);
     const values = offered.get(by.value) ?? [];
-    for (const [place, side] of [a, b].entries()) {
+    const typed = offered.has(by.value) && !values.length;
+    const sides = findAll("[name$='.a'], [name$='.b']", HTMLElement, row);
+    for (const [place, present] of sides.entries()) {
+      const side = sideControl(present, typed, place);
       const kept = by.value === "condition" ? renamed(side.value) : side.value;
-      offer(side, values, (touched !== by && kept) || values[place]);
+      const chosen = (touched !== by && kept) || values[place];
+      if (side instanceof HTMLSelectElement) offer(side, values, chosen);
+      else if (touched === by) side.value = "";
     }
     const byTag = by.value !== "condition";
     offer(within, ["", ...names], byTag ? renamed(within.value) : "");

@@ -7,6 +7,7 @@ import { addRow, fill, read } from "./fields.js";
 import { announce, find, findAll, inTurn, showProblem } from "./page.js";
 import { addVersions, chosenBoxes, joining, pick, showPhotographs, showPicker } from "./picker.js";
 import { plan, plannedPlaces } from "./planner.js";
+import { addReadyQuestions, tidyQuestion } from "./questions.js";
 import { offerCodes, showEntryLink } from "./recruiting.js";
 import { guard, mayLose } from "./unsaved.js";
 
@@ -101,10 +102,11 @@ function offerSamples(touched) {
 /** @param {Element} touched */
 function changed(touched = form) {
   findAll(".condition", HTMLElement).forEach(tidy);
+  findAll(".question", HTMLElement).forEach(tidyQuestion);
   if (conditions) {
     showPicker();
     offerSamples(touched);
-    offerContrasts(current().conditions, touched);
+    offerContrasts(current(), touched);
   }
   showEntryLink(current());
   consult();
@@ -205,8 +207,12 @@ form.addEventListener("click", (event) => {
     name.focus();
   } else if (target.id === "add-contrast") {
     find("select", HTMLElement, addRow(find("#contrasts", HTMLElement))).focus();
+  } else if (target.id === "add-question") {
+    find("input", HTMLElement, addRow(find("#questions", HTMLElement))).focus();
+  } else if (target.id === "add-ready") {
+    addReadyQuestions(target, current().questions);
   } else if (target.dataset.remove) {
-    target.parentElement?.remove();
+    target.closest("[data-list] > *")?.remove();
     find(`#${target.dataset.remove}`, HTMLElement).focus();
   } else if (target.id === "add-versions") {
     addVersions(form).then(

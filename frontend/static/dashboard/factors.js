@@ -1,15 +1,17 @@
 /** Menus of a tag or the conditions, and of its values; and fields that a checkbox adds. */
 
 import { find, findAll } from "./page.js";
+import { sideControl } from "./sides.js";
 
 /** @param {HTMLSelectElement} menu */
 function offerValues(menu) {
   /** @type {string[]} */
   const values = JSON.parse(menu.dataset.factors ?? "")[menu.value];
   const form = menu.form ?? document;
-  for (const [place, side] of findAll("[data-values]", HTMLSelectElement, form).entries()) {
+  for (const [place, present] of findAll("[data-values]", HTMLElement, form).entries()) {
+    const side = sideControl(present, !values.length, place);
     side.replaceChildren(...values.map((value) => new Option(value, value)));
-    side.selectedIndex = place;
+    side.value = values[place] ?? "";
   }
   for (const control of findAll("[data-for-tags]", HTMLSelectElement, form)) {
     control.disabled = menu.value === "condition";

@@ -4,7 +4,8 @@
  * A control's name is its path, as in `recruiter.kind`. Checkboxes named `pictures[]` make a list
  * of their values, and rows of controls named like `conditions[].fill` make a list of objects. Each
  * list lies inside an element whose `data-list` names it. Disabled controls are left out, and so is
- * a textarea left as it came. A menu marked `data-open` takes a value that it did not offer.
+ * a textarea left as it came. A menu marked `data-open` takes a value that it did not offer, and
+ * a textarea marked `data-lines` shows a list, which goes back as text.
  */
 
 import { find, findAll } from "./page.js";
@@ -41,6 +42,8 @@ export function get(control) {
 function set(control, value) {
   if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type)) {
     control.checked = value === (control.type === "radio" ? control.value : true);
+  } else if ("lines" in control.dataset && Array.isArray(value)) {
+    control.value = value.map((line) => [line].flat().join("\t")).join("\n");
   } else {
     if (value && "open" in control.dataset) control.append(new Option(value, value));
     control.value = "percent" in control.dataset ? tidy(value * 100) : (value ?? "");

@@ -78,7 +78,7 @@ function mark(control, sentence) {
   note.className = "beside";
   note.dataset.added = "";
   // Inside a label it would become part of the field's name.
-  const holder = control.closest(".condition, .contrast, div.field, td");
+  const holder = control.closest(".condition, .contrast, .question, div.field, td");
   if (holder) holder.append(note);
   else (control.closest("label, .check") ?? control).after(note);
   control.ariaInvalid = "true";

@@ -10,6 +10,7 @@ import { codeWanted, exits, ownExit, withExit } from "./exits.js";
 import { calibrate } from "./fitting.js";
 import { forget, recall } from "./memory.js";
 import { ask, find, offerWithdrawal, show } from "./page.js";
+import { askAfter, askBefore } from "./questions.js";
 import { runner } from "./runner.js";
 
 async function run() {
@@ -19,7 +20,7 @@ async function run() {
   const { withdrawalLink } = recall();
   offerWithdrawal(withdrawalLink);
   find("#no-link").hidden = withdrawalLink !== null;
-  if (state.state !== "finished") await calibrate();
+  if (state.state !== "finished") await calibrate().then(askBefore);
   const resumed = state.state === "playing" && (Boolean(known) || begun(state));
   await finish(await playBlocks(state, resumed));
 }
@@ -30,7 +31,8 @@ function begun({ trial }) {
 }
 
 /** @param {Finished} state */
-function finish({ exit, debrief }) {
+async function finish({ exit, debrief }) {
+  if (exit.reason === "finished") await askAfter();
   if (debrief) compare(debrief);
   const screens = { finished: "finished", device: "failed-display", practice: "failed-practice" };
   return ask(withExit(screens[exit.reason], exit)).then(handOver);

@@ -22,6 +22,7 @@ import { config } from "./page.js";
  * @property {boolean} [declined]
  * @property {string} [agreedTo] A version of the consent form.
  * @property {string[]} [counted] The exits that the server has been told of.
+ * @property {Record<string, string>} [draft] An answer that is still being typed.
  * @property {boolean} [own] Whoever is at this tab began the run, or said that they did.
  * @property {boolean} [handedOver] They have just said that it is not theirs.
  */

@@ -1,10 +1,13 @@
 """Participants, and all that they did."""
 
+from typing import Any
+
 from sqlalchemy import BigInteger, Double, Index, SmallInteger, UniqueConstraint, false
 from sqlmodel import Field, SQLModel
 
 from pixelguess.database.tables.columns import (
     FRESH_IDS,
+    no_tags,
     now,
     or_empty,
     or_false,
@@ -42,6 +45,8 @@ class Participant(SQLModel, table=True):
     researcher_reason: str | None = None
     shared_browser: bool = or_false()
     met_again: bool = or_false()
+    # By the question's name. None is a question that was skipped.
+    answers: dict[str, Any] = no_tags()
     sittings_done: int = or_zero()
     label: str | None = None
     assigned_condition: str | None = None

@@ -40,7 +40,7 @@ def chart_of(of: Subject) -> ContrastChart | None:
     if not (found and found.a and found.b and found.difference):
         return None
     pairs, singles = [], []
-    for a, b in _by_scene(of, found):
+    for a, b in [] if found.between_people else _by_scene(of, found):
         if len(a) == len(b) == 1:
             pairs.append((a[0], b[0]))
         else:
@@ -75,14 +75,15 @@ def _by_scene(of: Subject, found: ContrastResult) -> list[tuple[list[float], lis
 def _caption(of: Subject) -> str:
     found, chart = of.contrast, chart_of(of)
     assert found
-    a, b = (naming.phrase(found.by, value) for value in (found.a_value, found.b_value))
+    a, b = naming.sides(found)
     lines = ", and a line joins those of one scene" * bool(chart and chart.pairs)
+    dots = f"A grey dot is one picture in one condition{lines}. " * (not found.between_people)
     who, added = guessers(of.results.simulated), found.measure == PEOPLE_ADD
     what = f"what {who} added to the model" if added else f"the upper bound from {who}"
     return (
         f"{'Explored, not planned. ' * (not found.planned)}Left: {what} "
-        f"for {a} and for {b}, each from its pooled trials. A "
-        f"grey dot is one picture in one condition{lines}. Right: the difference. Bars are "
+        f"for {a} and for {b}, each from its pooled trials. "
+        f"{dots}Right: the difference. Bars are "
         f"{error_bars.INTERVALS}.{of.cautions(found.conditions)}"
     )
 

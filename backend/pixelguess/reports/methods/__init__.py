@@ -10,7 +10,7 @@ from pixelguess.games import descriptions
 from pixelguess.participants.counts import Progress
 from pixelguess.pictures.library import PictureInfo
 from pixelguess.reports import amendments, display
-from pixelguess.reports.methods import analysis, participants, procedure, stimuli
+from pixelguess.reports.methods import analysis, participants, procedure, questions, stimuli
 from pixelguess.reports.methods.sentences import EarlyRuns
 from pixelguess.results.result_schema import Results
 from pixelguess.studies.edition import LoadedStudy
@@ -49,7 +49,7 @@ def describe(
     paragraphs = [
         [*participants.sample(design, progress, results)],
         [*stimuli.describe(study, pictures), *display.sentences(design, results.simulated, sizes)],
-        [*procedure.task(design)],
+        [*procedure.task(design), *questions.asked(design)],
         [
             *procedure.blocks(study, pictures, early),
             *procedure.quality(design, early),

@@ -1,6 +1,6 @@
 """How bounds, contrasts and their intervals were worked out."""
 
-from pixelguess.figures.study.naming import phrase
+from pixelguess.figures.study.naming import sides
 from pixelguess.games import MOVES, descriptions
 from pixelguess.reports.methods.sentences import Sentences, has_panels
 from pixelguess.reports.tables import predictor_names
@@ -78,12 +78,15 @@ def contrasts(results: Results) -> Sentences:
     yield f"{'; '.join(map(_contrast, planned))}."
     if any(each.by != CONDITION and each.conditions[1:] for each in planned):
         yield "Where a contrast spanned several conditions, each had the same weight."
+    if any(each.between_people for each in planned):
+        yield "A contrast by a question was between participants, and left out those who gave"
+        yield "another answer or none."
     if planned[1:]:
         yield "Intervals were not adjusted for the number of contrasts."
 
 
 def _contrast(found: ContrastResult) -> str:
-    a, b = (phrase(found.by, value) for value in (found.a_value, found.b_value))
+    a, b = sides(found)
     within = f" in “{found.within}”" * bool(found.within)
     speaks = f", whose interval speaks for {found.speaks_for}" * bool(found.speaks_for)
     added = ", in what participants added to the learned predictor" * (found.measure == PEOPLE_ADD)

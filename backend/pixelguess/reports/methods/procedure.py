@@ -93,7 +93,8 @@ def blocks(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns
 def _balance(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns) -> Sentences:
     """A tag that is not frozen may have been set after the runs were given out."""
     design = study.protocol
-    tags = dict.fromkeys(each.by for each in design.contrasts if each.by != CONDITION)
+    others = {CONDITION, *(each.name for each in design.questions if each.groups_people)}
+    tags = dict.fromkeys(each.by for each in design.contrasts if each.by not in others)
     made = len({tuple(picture.preparation.transforms) for picture in pictures}) > 1
     factors = ["conditions"] * (len(design.conditions) > 1 and study.blocks_per_picture == 1)
     factors += ["versions"] * (made or VERSION in tags)
