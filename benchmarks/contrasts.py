@@ -1,10 +1,12 @@
 """Contrasts: their coverage, their plans, stopping on them, and how soon they follow a guess.
 
-python -m benchmarks.contrasts FOLDER [--only coverage|planning|stopping|speed] [--studies 1000]
+python -m benchmarks.contrasts FOLDER [--only coverage|answers|planning|stopping|speed]
+    [--studies 1000]
 """
 
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ import typer
 
 import pixelguess as pg
 from benchmarks import harness
-from benchmarks.crossed_studies import Study, World
+from benchmarks.crossed_studies import AskedStudy, Study, World
 from benchmarks.harness import default_study, megabytes, report
 from benchmarks.seeding import seed_runs
 from pixelguess.planning import plan_routes
@@ -30,13 +32,16 @@ DESIGNS = [
     (40, 16, 8, 15, 0.3, {"game": "betting"}),
     (40, 8, 8, 15, 0.3, {"panel": 5}),
 ]
+# Participants, how many of them give the second answer, scenes, blocks, and trials in each.
+BY_ANSWERS = [(40, 20, 16, 4, 25), (30, 15, 16, 1, 100), (12, 6, 8, 8, 15), (40, 6, 16, 8, 50)]
+VARIED_SKILL = 0.7
 PICTURES, TRIALS = 500, 200_000
 
 
 def main(folder: Path, only: str = "", studies: int = 1000) -> None:
     paths = sorted(folder.iterdir())[:50]
     world = World([pg.prepare(path) for path in paths], np.random.default_rng(0))
-    for part in (coverage, planning, stopping):
+    for part in (coverage, answers, planning, stopping):
         if only in ("", part.__name__):
             part(world, studies)
     if only in ("", "speed"):
@@ -64,6 +69,17 @@ def coverage(world: World, studies: int) -> None:
         results = [new().play(deals[n % 10]) for n in range(round(share * studies))]
         found = accuracy(results, world.bounds("game" in rest))
         report("coverage", people=people, scenes=scenes, blocks=blocks, **rest, **found)
+
+
+def answers(usual: World, studies: int) -> None:
+    """Also where people differ so much that their bounds are strongly skewed."""
+    varied = World([grid.levels for grid in usual.grids], usual.rng, VARIED_SKILL)
+    for world, (people, many, scenes, blocks, trials) in product((usual, varied), BY_ANSWERS):
+        new = partial(AskedStudy, world, scenes, blocks, trials, many)
+        deals = [new().deal(people) for _ in range(10)]
+        results = [new().play(deals[n % 10]) for n in range(studies * 4 // 10)]
+        facts = {"people": people, "many": many, "scenes": scenes, "blocks": blocks}
+        report("by a question", skill=world.skill, **facts, **accuracy(results, world.bounds()))
 
 
 def planning(world: World, studies: int) -> None:

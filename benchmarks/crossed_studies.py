@@ -5,6 +5,7 @@ impression. Runs are dealt, and results worked out, by the product's own code.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -20,8 +21,10 @@ from pixelguess.results.trial_table import TrialTable, blank_rows
 from pixelguess.science.entropy import entropy
 from pixelguess.science.predictors.view import outwards
 from pixelguess.science.stimuli.masks import Levels
+from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import assemble
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import Question
 from pixelguess.studies.study_pictures import StudyPicture
 
 VERSIONS = ("original", "inverted")
@@ -35,7 +38,8 @@ BET_COSTS = -np.log2(_STAKES / _STAKES.sum())
 class World:
     """All the scenes and people that there are. Pictures must have one size."""
 
-    def __init__(self, pictures: Sequence[Levels], rng: Generator) -> None:
+    def __init__(self, pictures: Sequence[Levels], rng: Generator, skill: float = SKILL) -> None:
+        self.skill = skill
         self.rng, self.grids = rng, [Grid(levels, None, BITS) for levels in pictures]
         self.targets = np.arange(pictures[0].size).reshape(pictures[0].shape)[1:-1, 1:-1].ravel()
         self.truth = np.array([levels.take(self.targets) for levels in pictures], np.int16)
@@ -43,7 +47,7 @@ class World:
 
     def people(self, count: int):
         """Each one's part in the logarithm of the blur, for each version."""
-        skill, effect = self.rng.normal(0, [[SKILL], [EFFECT_BY_PERSON]], (2, count))
+        skill, effect = self.rng.normal(0, [[self.skill], [EFFECT_BY_PERSON]], (2, count))
         return np.column_stack([skill, skill + INVERSION + effect])
 
     def scenes(self, count: int):
@@ -106,6 +110,10 @@ class Study:
 
     def play(self, runs: Sequence[Sequence[int]]) -> ContrastResult:
         """Add these runs to those that have been played."""
+        self._add(runs)
+        return contrast_result(self.loaded, self._sums, self.loaded.protocol.contrasts[0])
+
+    def _add(self, runs: Sequence[Sequence[int]]) -> None:
         people = self.world.people(len(runs))
         cells, who = np.concatenate(runs), np.repeat(range(len(runs)), list(map(len, runs)))
         for id in np.unique(cells).tolist():
@@ -113,14 +121,17 @@ class Study:
             table = TrialTable.joined(self._parts[id])
             self._sums[id] = cell_result(self.loaded.cells[id], table)[1]
         self.people += len(runs)
-        return contrast_result(self.loaded, self._sums, self.loaded.protocol.contrasts[0])
+
+    def _versions(self, shown: int, who):
+        return shown
 
     def _table(self, id: int, who, people) -> TrialTable:
         world, cell = self.world, self.loaded.cells[id]
         scene, version = divmod(cell.picture.id - 2, 2)
         panels = np.arange(len(who)) // cell.condition.panel
         pixels = world.pixels((len(who), self.trials))[panels]
-        blur = people[who, version, None] + self.effects[scene, version]
+        version = self._versions(version, who)
+        blur = (people[who, version] + self.effects[scene, version])[:, None]
         rows = blank_rows(pixels.size)
         rows["participant"] = np.repeat(self.people + who, self.trials)
         rows["panel"] = np.repeat(panels + 1, self.trials) * (cell.condition.panel > 1)
@@ -131,3 +142,24 @@ class Study:
         ends = rows["guess_count"].cumsum(dtype=int)
         levels = np.repeat(ends, rows["guess_count"]) - np.arange(ends[-1]) - 1
         return TrialTable(rows, levels.astype(np.uint8))
+
+
+class AskedStudy(Study):
+    """Whoever answers "b" sees every picture as if it were inverted. So `many` of them do."""
+
+    def __init__(self, world: World, scenes: int, blocks: int, trials: int, many: int) -> None:
+        super().__init__(world, scenes, blocks, trials, paired=False)
+        question = Question(name="group", text="Which?", kind="choice", choices=["a", "b"])
+        self.loaded.protocol.questions, self.many = [question], many
+
+    def _picture(self, id: int) -> StudyPicture:
+        return replace(super()._picture(id), tags={})
+
+    def play(self, runs: Sequence[Sequence[int]]) -> ContrastResult:
+        self.groups = (self.world.rng.permutation(len(runs)) < self.many).astype(int)
+        self._add(runs)
+        answers = {id: {"group": "ab"[group]} for id, group in enumerate(self.groups)}
+        return contrast_result(self.loaded, self._sums, Contrast(by="group", a="a", b="b"), answers)
+
+    def _versions(self, shown: int, who):
+        return self.groups[who]

@@ -11,7 +11,7 @@ _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_number(typed: str, decimals_likely: bool = False) -> float:
-    """A text like 1,250 could be either of two numbers, so it is refused unless `decimals_likely`."""
+    """A text like 1,250 could be two numbers, so it is refused unless `decimals_likely`."""
     text = unicodedata.normalize("NFKC", typed).translate(_MARKS).strip()
     text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
     if _EITHER.fullmatch(text) and not decimals_likely:

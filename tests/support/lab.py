@@ -152,6 +152,14 @@ class Guest:
         reply = self.http.post(f"{API}/play/checks", json=body, headers=bearer(self.token))
         return self._take(checked(reply))
 
+    def answer(self, question, answer):
+        body = {"question": question, "answer": answer}
+        return self.http.post(f"{API}/play/answers", json=body, headers=bearer(self.token))
+
+    def unanswered(self):
+        reply = self.http.get(f"{API}/play/questions", headers=bearer(self.token))
+        return checked(reply)["questions"]
+
     def send(self, trial, attempt, level, **fields):
         guess = {"trial": trial, "attempt": attempt, "level": level, "elapsed_ms": 900} | fields
         return self.http.post(f"{API}/play/guesses", json=guess, headers=bearer(self.token))

@@ -101,7 +101,11 @@ async def _two_at_a_time(parts: Iterable[Coroutine[Any, Any, bytes]]) -> AsyncIt
 
 @router.get("/archive.zip", response_class=ZipStream)
 def export_archive(
-    request: Request, account: Researcher, session: Database, study: ViewedStudy, free_text: FreeText = False
+    request: Request,
+    account: Researcher,
+    session: Database,
+    study: ViewedStudy,
+    free_text: FreeText = False,
 ) -> ZipStream:
     """Data, dictionary, protocol, pictures and checksums in Psych-DS layout, from one snapshot."""
     if free_text:
@@ -110,7 +114,9 @@ def export_archive(
     file = tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY)  # noqa: SIM115
     with snapshot(request.app.state.engine) as frozen:
         write_archive(frozen, _still_there(frozen, study.id), file, free_text)
-    audit.record(session, account, "exported", "archive.zip" + " with free text" * free_text, study.id)
+    audit.record(
+        session, account, "exported", "archive.zip" + " with free text" * free_text, study.id
+    )
     headers = saved_as(study, "archive.zip") | {"Content-Length": str(file.tell())}
     return ZipStream(_pieces(file), headers=headers)
 

@@ -84,7 +84,15 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
         "own_device": protocol.recruiter.own_devices,
         "texts": {key: text for key, text in study.texts.all.items() if key.startswith("live_")},
     }
-    before, after = task_html(root, study, "task", config=config, preview=preview, questions=protocol.questions, longest_answer=LONGEST_ANSWER).split("<config>")
+    before, after = task_html(
+        root,
+        study,
+        "task",
+        config=config,
+        preview=preview,
+        questions=protocol.questions,
+        longest_answer=LONGEST_ANSWER,
+    ).split("<config>")
     return before, config, after
 
 

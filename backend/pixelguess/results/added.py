@@ -26,9 +26,13 @@ class Added:
     bounds: JointBounds
     cells: dict[int, CellJoint]
 
-    def contrast(self, study: LoadedStudy, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
+    def contrast(
+        self, study: LoadedStudy, contrast: Contrast, answers: AnswersOf
+    ) -> ContrastResult:
         sums = {id: cell.sums[PEOPLE_ADD] for id, cell in self.cells.items()}
-        return contrast_of(study, sums, contrast.model_copy(update={"measure": PEOPLE_ADD}), answers)
+        return contrast_of(
+            study, sums, contrast.model_copy(update={"measure": PEOPLE_ADD}), answers
+        )
 
 
 def added(

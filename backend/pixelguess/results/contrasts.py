@@ -34,7 +34,9 @@ def planned_results(study: LoadedStudy, sums: Sums, answers: AnswersOf) -> list[
     return [_planned(study, sums, contrast, answers) for contrast in study.protocol.contrasts]
 
 
-def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
+def _planned(
+    study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf
+) -> ContrastResult:
     """A draft's pictures can lose their tags after it was saved."""
     try:
         return contrast_result(study, sums, contrast, answers)
@@ -42,12 +44,16 @@ def _planned(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: Answer
         return ContrastResult(**_names(contrast), planned=True, unanswered=str(error))
 
 
-def contrast_result(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf = NO_ANSWERS) -> ContrastResult:
+def contrast_result(
+    study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf = NO_ANSWERS
+) -> ContrastResult:
     measured = of_people_add(sums) if contrast.measure == PEOPLE_ADD else sums
     return contrast_of(study, measured, contrast, answers)
 
 
-def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf) -> ContrastResult:
+def contrast_of(
+    study: LoadedStudy, sums: Sums, contrast: Contrast, answers: AnswersOf
+) -> ContrastResult:
     """`sums` are of the contrast's measure.
 
     Each condition has the same weight in both groups, so an uneven mix confounds nothing.
@@ -71,8 +77,11 @@ def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: Ans
         return ContrastResult(**fields, **_counts(study, sums, played), unanswered=missing)
     kind = Means if contrast.measure == PEOPLE_ADD else Pool
     a, b = _pools(study, of_a, compared.a, kind), _pools(study, of_b, compared.b, kind)
+    too_few = False
     if compared.people:
-        low, high = _pooled(compared.a, a)[0], _pooled(compared.b, b)[0]
+        (low, in_a), (high, in_b) = _pooled(compared.a, a), _pooled(compared.b, b)
+        # Each group has to stand for its own population.
+        too_few = not (in_a.participants_freedom and in_b.participants_freedom)
     else:
         low, high = _leading(sums, compared.a, a)[0], _leading(sums, compared.b, b)[0]
     signed = [*(replace(each, weight=-each.weight) for each in a), *b]
@@ -82,10 +91,11 @@ def contrast_of(study: LoadedStudy, sums: Sums, contrast: Contrast, answers: Ans
         found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
         difference = found.around(high.estimate - low.estimate)
         unassisted = crossed.uncertainty(plain).around(crossed.bound(plain, first.picture.bits))
+    people = bool(found.participants_freedom) and not too_few
     return ContrastResult(
         **fields,
         **_counts(study, sums, played),
-        **_generality(bool(found.participants_freedom), bool(found.scenes_freedom)),
+        **_generality(people, bool(found.scenes_freedom)),
         a=low,
         b=high,
         difference=difference,

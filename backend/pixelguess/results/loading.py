@@ -38,7 +38,9 @@ def tallied_trials(session: Session, study: LoadedStudy, *where: Any) -> StudyTr
     return trials
 
 
-def answers_to(session: Session, study: LoadedStudy, contrasts: Iterable[Contrast], *where: Any) -> AnswersOf:
+def answers_to(
+    session: Session, study: LoadedStudy, contrasts: Iterable[Contrast], *where: Any
+) -> AnswersOf:
     """Everyone's, if any of the contrasts is by a question."""
     if not any(study.protocol.question(contrast.by) for contrast in contrasts):
         return {}

@@ -74,6 +74,7 @@ def _cell_is_precise(cell: CellResult, margin: float) -> bool:
 def contrast_is_precise(result: ContrastResult, margin: float) -> bool:
     return bool(
         (found := result.uncertainty)
+        and result.people_in_general
         and round(found.participants_freedom) + 1 >= FEWEST_GROUPS_TO_STOP
         and result.trials >= 2 * FEWEST_PIXELS_TO_STOP
         and 2 * result.machine_finished_trials <= result.trials

@@ -62,7 +62,9 @@ def stored_contrast(
     return answer(session, load(session, study), contrast, *stored_sums(session, study, simulated))
 
 
-def answer(session: Session, study: LoadedStudy, contrast: Contrast, sums: Sums, facts: Freshness) -> ContrastAnswer:
+def answer(
+    session: Session, study: LoadedStudy, contrast: Contrast, sums: Sums, facts: Freshness
+) -> ContrastAnswer:
     found = contrast_result(study, sums, contrast, answers_to(session, study, [contrast]))
     return ContrastAnswer(**dict(found), **dict(facts))
 

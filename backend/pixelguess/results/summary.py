@@ -27,7 +27,11 @@ FEWEST_TRIALS_IN_A_SWEEP = 50
 
 
 def summarise(
-    study: LoadedStudy, by_id: Mapping[int, CellResult], sums: Sums, joints: Joints, answers: AnswersOf
+    study: LoadedStudy,
+    by_id: Mapping[int, CellResult],
+    sums: Sums,
+    joints: Joints,
+    answers: AnswersOf,
 ) -> Summary:
     cells, groups = list(by_id.values()), contrasts.group_results(study, sums, joints)
     return Summary(

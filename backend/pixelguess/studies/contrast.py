@@ -15,9 +15,7 @@ MEASURE = "`upper`, the bound that is quoted, or `people_add`, what people add t
 
 
 class Contrast(BaseModel, extra="forbid", frozen=True, coerce_numbers_to_str=True):
-    by: Annotated[Line, AfterValidator(folded)] = Field(
-        min_length=1, description=BY
-    )
+    by: Annotated[Line, AfterValidator(folded)] = Field(min_length=1, description=BY)
     a: Line = Field(min_length=1, description="The value to compare with")
     b: Line = Field(min_length=1, description="The other value. The difference is b − a")
     within: Line | None = Field(

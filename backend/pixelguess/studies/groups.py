@@ -40,7 +40,12 @@ class Comparison:
     def question(self) -> tuple[object, ...]:
         """The same for contrasts that compare the same cells, either way round."""
         sides = (frozenset(c.id for cells in side for c in cells) for side in (self.a, self.b))
-        return self.contrast.by, self.contrast.measure, frozenset(sides), frozenset(self.people or ())
+        return (
+            self.contrast.by,
+            self.contrast.measure,
+            frozenset(sides),
+            frozenset(self.people or ()),
+        )
 
 
 def value_of(cell: StudyCell, by: str) -> str | None:

@@ -35,7 +35,12 @@ def refuse(
     """`live` is for a study that people can reach, or are about to."""
 
     def found(each: LoadedStudy) -> dict[str, str]:
-        kinds = [_blank_consent, _named_twice, *[_no_way_back] * live, *[_unpayable, faint_bands] * strict]
+        kinds = [
+            _blank_consent,
+            _named_twice,
+            *[_no_way_back] * live,
+            *[_unpayable, faint_bands] * strict,
+        ]
         kinds += [_unasked_nesting] * (strict or _compares(each))
         return dict(objection for kind in kinds for objection in kind(each))
 

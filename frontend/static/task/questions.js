@@ -95,6 +95,9 @@ function keepDraft(form, field, key) {
   let timer = 0;
   form.oninput = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => form.offsetParent && note({ draft: { [key]: field.value } }), DRAFT_MS);
+    timer = setTimeout(
+      () => form.offsetParent && note({ draft: { [key]: field.value } }),
+      DRAFT_MS,
+    );
   };
 }

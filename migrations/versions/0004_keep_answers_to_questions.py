@@ -1,0 +1,12 @@
+"""Keep answers to questions"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    with op.batch_alter_table("participant", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("answers", sa.JSON(), server_default="{}", nullable=False))
