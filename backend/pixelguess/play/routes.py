@@ -70,6 +70,8 @@ async def report_check(request: Request, token: Token, check: Check) -> State:
 async def start_next_sitting(request: Request, token: Token) -> State:
     """Start the next sitting, for someone who is between two. For anyone else nothing changes."""
     return await _service(request).next_sitting(request, token)
+
+
 @router.get("/play/questions")
 async def get_unanswered(request: Request, token: Token) -> Unanswered:
     return await in_transaction(request, lambda s: answers.unanswered(TokenHolder(s, token)))
