@@ -4,8 +4,8 @@ from playwright.sync_api import expect
 
 from tests.browser.audit import reaches
 from tests.browser.player import PHONE, Player
-from tests.browser.researcher import MARKUP
 
+MARKUP = "<img src=x id=injected>'\"&amp;</textarea></script>"
 HAND = {"name": "hand", "text": MARKUP, "kind": "choice", "choices": ["Left", MARKUP]}
 MOOD = {"name": "mood", "text": "How was it?", "kind": "scale", "least_label": MARKUP}
 
@@ -20,10 +20,10 @@ def test_a_participant_answers_through_reloads_and_gets_the_code_in_an_outage(op
     page.get_by_role("textbox", name="How old are you, in years?").fill("thirty")
     page.keyboard.press("Enter")
     expect(age.get_by_role("alert")).to_contain_text("at most 120")
-    age.get_by_role("textbox").fill("３１")
-    page.wait_for_function("() => Object.values(history.state.notes.draft ?? {})[0] === '３１'")
+    age.get_by_role("textbox").fill("३१")
+    page.wait_for_function("() => Object.values(history.state.notes.draft ?? {})[0] === '३१'")
     page.reload()
-    expect(age.get_by_role("textbox")).to_have_value("３１")
+    expect(age.get_by_role("textbox")).to_have_value("३१")
 
     other = Player(page.context.new_page())
     other.page.goto(url)

@@ -38,7 +38,7 @@ def test_answers_are_checked_kept_once_and_never_hold_up_a_guess_or_a_code(lab):
     assert guest.answer("comments", "Too soon").status_code == 409
     assert checked(guest.answer("age", None)) == {"questions": ["hand", "mood"]}
     with ThreadPoolExecutor(3) as tabs:
-        replies = tabs.map(guest.answer, ["age", "mood", "age"], ["３１", "−2", 31])
+        replies = tabs.map(guest.answer, ["age", "mood", "age"], ["३१", "−2", 31])
     assert [reply.status_code for reply in replies] == [200] * 3
     assert checked(guest.answer("age", 77)) == {"questions": ["hand"]}
 

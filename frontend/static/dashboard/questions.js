@@ -18,7 +18,7 @@ export function tidyQuestion(row) {
  * @param {{name: string}[]} present
  */
 export function addReadyQuestions(button, present) {
-  for (const [name, question] of Object.entries(JSON.parse(button.dataset.ready ?? ""))) {
+  for (const [name, question] of JSON.parse(button.dataset.ready ?? "")) {
     if (present.some((each) => each.name === name)) continue;
     fill(addRow(find("#questions", HTMLElement)), { name, ...question }, "questions[].");
   }
