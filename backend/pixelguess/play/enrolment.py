@@ -223,7 +223,7 @@ def _enter(
 
 
 def _row(study: LoadedStudy, kind: Kind, key: str, application: Application) -> dict[str, Any]:
-    row = {
+    row: dict[str, Any] = {
         "study_id": study.id,
         "kind": kind,
         "secret": secrets.token_bytes(32),

@@ -22,8 +22,8 @@ _WORDS = {
     "recruiter.kind": "recruiter",
     "recruiter.parameter": "id parameter",
 }
-_NOT_QUOTED = ("recruiter.exits", "texts", "title", "pictures", "conditions", "contrasts")
-_NOT_QUOTED += ("questions",)
+_LISTS = ("pictures", "conditions", "contrasts", "questions")
+_NOT_QUOTED = ("recruiter.exits", "texts", "title", *_LISTS)
 _NOT_METHODS = ("recruiter.exits", "recruiter.parameter", "published", "authors", "debrief")
 
 
