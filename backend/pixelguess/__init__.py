@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pixelguess.client import Client as Client
     from pixelguess.pictures.preparing import prepare as prepare
     from pixelguess.replay.benchmark import benchmark as benchmark
+    from pixelguess.replay.pooling import pool as pool
     from pixelguess.replay.trials import tiles as tiles
     from pixelguess.science.bounds.shannon import bounds as bounds
     from pixelguess.science.predictors.estimates import from_estimate as from_estimate
@@ -29,6 +30,7 @@ _HOMES = {
     "bounds": "science.bounds.shannon",
     "entropy_rate_bound": "science.predictors.rate",
     "from_estimate": "science.predictors.estimates",
+    "pool": "replay.pooling",
     "prepare": "pictures.preparing",
     "scene_statistics": "science.scenes.statistics",
     "score": "science.predictors.scoring",

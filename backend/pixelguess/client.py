@@ -147,6 +147,19 @@ class Client:
             self.download(slug, "archive.zip", archive := Path(folder, "archive.zip"))
             return add(request, archive, name, model, replace)
 
+    def pool(self, *slugs: str, **options: Any) -> Row:
+        """`pg.pool` of studies that you own, with people recognised by their recruiter ids."""
+        from pixelguess.replay.pooling import pool
+
+        with tempfile.TemporaryDirectory() as folder:
+
+            def saved(slug: str, name: str) -> Path:
+                self.download(slug, name, path := Path(folder, f"{slug}-{name}"))
+                return path
+
+            archives = [saved(slug, "archive.zip") for slug in slugs]
+            return pool(archives, [saved(slug, "recruiter-ids.csv") for slug in slugs], **options)
+
     def delete_model(self, slug: str, name: str) -> None:
         self.request("DELETE", self._model_path(slug, name))
 

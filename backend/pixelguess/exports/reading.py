@@ -6,6 +6,7 @@ import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -54,11 +55,13 @@ class Reader:
         self.methods = self._methods()
         self._protocol = Protocol.stored(self.json("protocol.json"))
         self.kinds: dict[int, str] = {}
+        self.joined_at: dict[int, datetime] = {}
         self.excluded, self._overridden = set[int](), set[int]()
         self.answers: dict[int, Answers] = {}
         for row in self._rows("participants"):
             self.kinds[id := int(row["participant"])] = row["kind"]
             self.answers[id] = _answers(self._protocol, row)
+            self.joined_at[id] = datetime.fromisoformat(row["joined_at"])
             self.excluded |= {id} if _true(row["excluded"]) else set()
             self._overridden |= {id} if _true(row["overridden"]) else set()
 

@@ -19,15 +19,15 @@ Runs = Mapping[int, PlayedRun]
 
 def learned_probabilities(runs: Runs, table: TrialTable) -> Floats:
     """The model must have played these trials."""
-    return _looked_up(runs, table, PlayedRun.probabilities).astype(float)
+    return _looked_up(runs, table, lambda run, block: run.probabilities(block)).astype(float)
 
 
 def with_answers(runs: Runs, table: TrialTable, probabilities: Floats) -> Trials:
     """People's own guesses or bets, without what the model did to finish a trial."""
     truth, pixel = table["truth"].astype(np.int64), table["target"].astype(np.int64)
-    first = runs[table["participant"][0]].run.blocks[table["block"][0] - 1]
-    if first.cell.move.gives_probabilities:
-        return Bets(probabilities, _looked_up(runs, table, PlayedRun.stakes), truth, pixel)
+    if runs[table["participant"][0]].bets(table["block"][0]):
+        stakes = _looked_up(runs, table, lambda run, block: run.stakes(block))
+        return Bets(probabilities, stakes, truth, pixel)
     number, tried = np.arange(probabilities.shape[1]), np.zeros(probabilities.shape, np.int16)
     tried[number < table["guess_count"][:, None]] = table.levels
     tried[number >= (table["guess_count"] - table["machine_guesses"])[:, None]] = NOT_TRIED

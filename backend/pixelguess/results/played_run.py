@@ -54,6 +54,9 @@ class PlayedRun:
                 self._made[block.number] = stage, self._table(block)
             yield block.cell.id, self._made[block.number][1]
 
+    def bets(self, number: int) -> bool:
+        return self.run.blocks[number - 1].cell.move.gives_probabilities
+
     def probabilities(self, number: int) -> NDArray[np.float32]:
         """The model's, with a row for each of a block's targets."""
         levels = 2 ** self.run.blocks[number - 1].cell.board.bits
