@@ -15,7 +15,7 @@ from benchmarks.harness import default_study
 from pixelguess.pictures import decoders
 from tests.support import eventually
 from tests.support.crowd import Crowd, Player
-from tests.support.lab import photograph
+from tests.support.lab import API, bearer, photograph
 
 ACTIONS = {}
 
@@ -109,6 +109,25 @@ def withdrawals(lab):
         for guest in guests:
             lab.http.post(guest.withdrawal_link).raise_for_status()
             time.sleep(0.15)
+
+    return act
+
+
+@action
+def debriefs(lab):
+    """A class of 40 asks for its debriefs, five times each and eight at a time."""
+    slug = lab.study(pictures=lab.pictures, trials_per_block=10, debrief="class")
+    students = [lab.join(slug) for _ in range(40)]
+    for student in students:
+        student.finish()
+    lab.results(slug)
+
+    def ask(student):
+        lab.http.get(f"{API}/play/debrief", headers=bearer(student.token)).raise_for_status()
+
+    def act():
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(ask, students * 5))
 
     return act
 

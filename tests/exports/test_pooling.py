@@ -12,10 +12,12 @@ import pixelguess as pg
 from pixelguess.database.engine import transaction
 from pixelguess.database.tables import Cell, Study
 from pixelguess.exports.recompute import recompute
-from tests.support.lab import photograph
+from tests.support.lab import checked, photograph
 
 CONDITIONS = [{"name": "guess", "deleted": 0.1}, {"name": "bet", "deleted": 0.1, "game": "betting"}]
 CONTRAST = {"by": "kind", "a": "even", "b": "odd", "within": "guess"}
+BY_AGE = {"by": "age", "a": "under 24", "b": "24+", "within": "guess"}
+AGE = {"name": "age", "text": "Your age?", "kind": "number"}
 SCENES, PEOPLE = 6, 9
 RELEASES = sorted(Path(__file__).parents[1].glob("releases/*/*.zip"))
 
@@ -33,6 +35,7 @@ def play(lab, slug, person, blocks):
     plan = [(cells[picture, condition], seed) for picture, condition, seed in blocks]
     with patch("pixelguess.play.assignment.plan_run", return_value=plan):
         guest = lab.join(slug, external_id=person)
+    checked(guest.answer("age", 20 + int(person[-1])))
     while guest.state["state"] == "playing":
         trial = guest.trial
         near, rng = guest.tile[trial["y"], trial["x"] - 1], random.Random(trial["x"] + trial["y"])
@@ -71,7 +74,8 @@ def numbers(results):
 def split(sqlite_lab, tmp_path_factory):
     """A study of two blocks each, and the same blocks as two studies with their own uploads."""
     lab, folder = sqlite_lab, tmp_path_factory.mktemp("pool")
-    design = {"conditions": CONDITIONS, "trials_per_block": 4, "contrasts": [CONTRAST]}
+    design = {"conditions": CONDITIONS, "trials_per_block": 4, "contrasts": [CONTRAST, BY_AGE]}
+    design |= {"questions": [AGE]}
     pictures = [[upload(lab, scene) for scene in range(SCENES)] for _ in range(2)]
     whole = lab.study(pictures=pictures[0], blocks_per_participant=2, **design)
     halves = [
@@ -100,7 +104,8 @@ def test_a_study_split_in_two_gives_the_whole_studys_numbers(split):
     whole, archives, ids, same = split
     pooled = pg.pool(archives, ids)
     assert numbers(pooled) == pytest.approx(numbers(whole), abs=1e-6)
-    [contrast] = pooled["contrasts"]
+    contrast, by_age = pooled["contrasts"]
+    assert by_age["difference"]
     assert (contrast["participants"], contrast["scenes"], contrast["planned"]) == (
         PEOPLE,
         SCENES,
@@ -122,7 +127,7 @@ def test_people_who_cannot_be_recognised_count_twice_with_a_warning(split):
     assert [cell["histogram"] for cell in pooled["cells"]] == [
         c["histogram"] for c in whole["cells"]
     ]
-    assert [contrast["planned"] for contrast in pooled["contrasts"]] == [True, False]
+    assert [contrast["planned"] for contrast in pooled["contrasts"]] == [True, True, False]
 
 
 def test_wrong_files_are_refused_with_the_cause(split):

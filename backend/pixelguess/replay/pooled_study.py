@@ -7,6 +7,8 @@ from itertools import chain
 
 from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell, assemble
+from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import Question
 from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import listed
 
@@ -20,11 +22,12 @@ def merged(
     designs = [study.protocol for study in studies]
     planned = [it for it in designs[0].contrasts if all(it in d.contrasts for d in designs)]
     compared = planned + [it for it in contrasts if it not in planned]
-    pictures = _pictures(studies, {contrast.by for contrast in compared})
+    pictures = _pictures(studies, by := {contrast.by for contrast in compared})
     distinct, visits = dict.fromkeys(pictures.values()), max(s.blocks_per_picture for s in studies)
     design = {
         "pictures": [picture.id for picture in distinct],
         "contrasts": compared,
+        "questions": _questions(designs, by),
         # A longer block uncovers more pixels, so taking the longest keeps a sweep's bound true.
         "trials_per_block": max(design.trials_per_block for design in designs),
         "blocks_per_participant": visits,
@@ -49,6 +52,16 @@ def _require_same_conditions(*studies: LoadedStudy) -> None:
         told = [f"“{name}” with {listed(f'{f}={it[name][f]}' for f in fields)}" for it in (a, b)]
     has = (f"{study.protocol.slug} has {it}" for study, it in zip(studies, told, strict=True))
     raise ValueError(f"only studies with the same conditions can be pooled: {', but '.join(has)}")
+
+
+def _questions(designs: Sequence[Protocol], compared: set[str]) -> list[Question]:
+    found: dict[str, Question] = {}
+    for it in chain(*(design.questions for design in designs)):
+        first = found.setdefault(it.name, it)
+        alike = (first.kind, first.choices, first.limits) == (it.kind, it.choices, it.limits)
+        if it.name in compared and not alike:
+            raise ValueError(f"the studies offered different answers to the question {it.name}")
+    return list(found.values())
 
 
 def _pictures(studies: Sequence[LoadedStudy], by: set[str]) -> dict[StudyPicture, StudyPicture]:

@@ -136,7 +136,8 @@ def _person(
 ) -> tuple[_Person, int]:
     """With the number of their blocks that would count, had they not known the scene."""
     first, met, repeated = runs[0], set[int](), 0
-    person = _Person(first.run, first.kind, first.tally)
+    given = (it for played in reversed(runs) for it in played.answers.items() if it[1] is not None)
+    person = _Person(first.run, first.kind, first.tally, answers=dict(given))
     for played in runs:
         known = set(met)
         for block, (_, table) in zip(played.blocks_begun(), played.tables(), strict=True):
