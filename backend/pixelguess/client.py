@@ -184,6 +184,16 @@ class Client:
             for row in each["rows"]
         ]
 
+    def invite(self, slug: str, label: str | None = None, condition: str | None = None) -> Row:
+        """Invite an observer, perhaps to one condition. The reply has their own `link`."""
+        body = {"label": label, "condition": condition}
+        return dict(self.request("POST", f"/studies/{slug}/invitations", json=body))
+
+    def observers(self, slug: str, simulated: bool = False, wait: float = 10) -> list[Row]:
+        """A row for each observer and condition. It waits as `results` does."""
+        self._wait_for_worker(slug, wait)
+        return self._listed(f"/studies/{slug}/observers", simulated=simulated)
+
     def participants(self, slug: str) -> list[Row]:
         """With a key `answer_NAME` for each question."""
         questions = self.request("GET", f"/studies/{slug}").get("questions", ())
@@ -271,6 +281,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "condition": _text,
     "picture_name": _text,
     "exclusion_reason": _text,
+    "label": _text,
+    "assigned_condition": _text,
     "histogram": _numbers,
     "stakes": _numbers,
 }

@@ -53,11 +53,14 @@ def sign_in(
 
 @router.post("/sign-out", dependencies=PUBLIC)
 def sign_out(request: Request, session: Database) -> Response:
+    root = request.app.state.settings.root_path
+    return signed_out(request, session, RedirectResponse(f"{root}/sign-in", 303))
+
+
+def signed_out(request: Request, session: Session, response: Response) -> Response:
     credentials.revoke(session, cookie := request.cookies.get(SESSION_COOKIE, ""))
     unstored_sessions.end(cookie)
-    root = request.app.state.settings.root_path
-    response = RedirectResponse(f"{root}/sign-in", 303)
-    response.delete_cookie(SESSION_COOKIE, path=root or "/")
+    response.delete_cookie(SESSION_COOKIE, path=request.app.state.settings.root_path or "/")
     return response
 
 

@@ -6,7 +6,7 @@ from typing import get_args
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, func, select
 
-from pixelguess.database.tables import ExitCount, Participant, Study, Tally
+from pixelguess.database.tables import ExitCount, Invitation, Participant, Study, Tally
 from pixelguess.participants.exclusion import BY_RESEARCHER, is_excluded
 from pixelguess.participants.listing import Stage, stage
 from pixelguess.play.assignment import usable_blocks
@@ -33,6 +33,8 @@ class Progress(BaseModel):
     )
     reinstated: int = Field(description="Kept by a researcher, though they broke a rule")
     withdrawn: int
+    invited: int = Field(0, description="Those of `consented` whom a researcher had invited")
+    assigned: dict[str, int] = Field({}, description="Those of them who were given each condition")
     page_exits: dict[PageExit, int] = Field(
         description="How often the page showed each of its own exits; only the count is kept"
     )
@@ -60,7 +62,13 @@ def progress(session: Session, row: Study, kind: Kind) -> Progress:
     exits = dict(
         session.exec(select(ExitCount.exit, ExitCount.count).filter_by(study_id=row.id)).all()
     )
+    theirs = select(Invitation.condition).join(Participant).filter_by(study_id=row.id, kind=kind)
+    invited = Counter(session.exec(theirs))
     return Progress(
+        invited=invited.total(),
+        assigned={
+            it.name: invited[it.name] for it in study.protocol.conditions if invited[it.name]
+        },
         consented=sum(stages.values()),
         stages=stages,
         excluded=exclusions.total(),

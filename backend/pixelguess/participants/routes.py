@@ -9,8 +9,9 @@ from pixelguess.accounts.access import Researcher
 from pixelguess.database.tables import Participant, Study
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.fields import Line
-from pixelguess.participants import listing
+from pixelguess.participants import labels, listing
 from pixelguess.participants.counts import Progress, progress
+from pixelguess.participants.labels import Labelled
 from pixelguess.participants.listing import ParticipantInfo
 from pixelguess.play import enrolment, known_ids
 from pixelguess.play.enrolment import Kind
@@ -74,6 +75,20 @@ def withdraw_participant(
         raise Conflict("Only a person can withdraw.")
     participant = session.get_one(Participant, participant_id)
     enrolment.erase(session, participant, account.name, "withdrew on request")
+
+
+@router.put("/participants/{participant_id}/label")
+def label_participant(
+    account: Researcher, session: Database, study: OwnedStudy, participant_id: Id, it: Labelled
+) -> ParticipantInfo:
+    """Name them in tables and exports. The log says that this was done, but not the label."""
+    if _one(session, study, participant_id).kind != "person":
+        raise Conflict("Only a person can have a label.")
+    labels.claim(session, study, it.label, participant_id)
+    participant = session.get_one(Participant, participant_id)
+    participant.label = it.label
+    audit.record_decision(session, account, "labelled", participant)
+    return _one(session, study, participant_id)
 
 
 @router.put("/participants/{participant_id}/exclusion")

@@ -1,11 +1,17 @@
 """Observers whom a researcher has invited. The key in their own link always finds their run."""
 
+import re
 from collections.abc import Iterable
 
 from sqlmodel import Session, col, select
 
 from pixelguess.accounts.credentials import digest
 from pixelguess.database.tables import Invitation
+from pixelguess.play import assignment
+from pixelguess.play.standing import obstacle
+from pixelguess.play.visits import Visit
+from pixelguess.studies import lifecycle
+from pixelguess.studies.edition import load
 
 KEY_BYTES = 16
 KEY = f"^[0-9a-f]{{{2 * KEY_BYTES}}}$"
@@ -17,6 +23,19 @@ def by_digest(session: Session, study_id: int, keys: Iterable[str | None]) -> di
         return {}
     found = select(Invitation).filter_by(study_id=study_id).where(col(Invitation.key).in_(given))
     return {digest(each.key): each for each in session.exec(found)}
+
+
+def visit(session: Session, slug: str, key: str) -> Visit | None:
+    """Where the holder of a key stands. None if it is not one of this study's."""
+    row = lifecycle.find(session, slug)
+    found = by_digest(session, row.id, [key]) if row and re.fullmatch(KEY, key) else {}
+    if not row or not found:
+        return None
+    study, joined = load(session, row), found[digest(key)].participant_id
+    standing = (
+        "joined" if joined else obstacle(row.status, assignment.free_places(session, study), None)
+    )
+    return Visit(study, study.protocol.recruiter, standing=standing)
 
 
 def passed_on(invitation: Invitation | None) -> dict[str, str | None]:

@@ -11,7 +11,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from pixelguess.database.tables import Participant, Study
 from pixelguess.errors import NotSignedIn
-from pixelguess.play import looks, tokens
+from pixelguess.play import invitations, kiosk, looks, tokens
 from pixelguess.play.links import START, Link
 from pixelguess.play.states import way_out
 from pixelguess.play.visits import Visit
@@ -80,6 +80,7 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
         "trials": protocol.trials,
         "catch_trials": protocol.catch_trials,
         "blocks": protocol.blocks_per_participant,
+        "sittings": protocol.sessions,
         "earlier": protocol.exclude_studies,
         "own_device": protocol.recruiter.own_devices,
         "texts": {key: text for key, text in study.texts.all.items() if key.startswith("live_")},
@@ -116,8 +117,15 @@ async def participant_page(request: Request) -> Response:
     link = Link.read(request.path_params["path"], request.scope["query_string"].decode("latin-1"))
     if link.withdrawal_token is not None:
         return await _withdrawal_page(request, link, link.withdrawal_token)
+    if "on" in link.values("kiosk"):
+        key = "" if request.method == "POST" else request.cookies.get(kiosk.COOKIE, "")
+        page = await _invited_page(request, link, key, kiosk=True)
+        return page or kiosk.vacate(request, link.slug)
     if request.method == "POST":
         raise HTTPException(405, headers={"Allow": "GET, HEAD"})
+    if keys := link.values("invitation"):
+        page = await _invited_page(request, link, keys[0], kiosk=False)
+        return page or _notice(request, None, "uninvited", 404)
     return await _task_page(request, link)
 
 
@@ -130,8 +138,21 @@ async def _task_page(request: Request, link: Link) -> Response:
         return _notice(request, None, "not_found", 404)
     if visit.recruiter is None:
         return _notice(request, visit.study, str(visit.standing), 400)
+    return _filled_in(request, visit, preview)
+
+
+async def _invited_page(request: Request, link: Link, key: str, kiosk: bool) -> Response | None:
+    if not (visit := await in_transaction(request, lambda s: invitations.visit(s, link.slug, key))):
+        return None
+    page = _filled_in(request, visit, invitation=key, kiosk=kiosk)
+    page.headers["Cache-Control"] = "no-store"
+    return page
+
+
+def _filled_in(request: Request, visit: Visit, preview: str = "", **own: Any) -> Response:
+    assert visit.recruiter
     before, config, after = _shell(request.app.state.settings.root_path, visit.study, bool(preview))
-    own = {
+    own |= {
         "external_id": visit.external_id,
         "preview_token": preview or None,
         "standing": visit.standing,

@@ -10,14 +10,28 @@ from pixelguess.participants.counts import progress
 from pixelguess.pictures.library import pictures_by_id
 from pixelguess.reports import display, methods
 from pixelguess.reports.answer import answer_of, what_people_add
+from pixelguess.reports.observer_table import observer_tables
 from pixelguess.reports.rate import sweep_of
 from pixelguess.reports.report_schema import Report
 from pixelguess.reports.tables import table_one
+from pixelguess.results import observers
 from pixelguess.results.cautions import cautions
 from pixelguess.results.named import named_results
+from pixelguess.results.observers import ObserverResult
+from pixelguess.results.stored import stored_sums
 from pixelguess.results.study_trials import KINDS
 from pixelguess.studies.edition import load
 from pixelguess.studies.history import editions
+
+MOST_OBSERVER_ROWS = 24
+
+
+def _few_observers(session: Session, row: Study, simulated: bool) -> list[ObserverResult]:
+    """A crowd's rows would swamp a report. The page of observers has them."""
+    study = load(session, row)
+    rows = observers.rows(study, stored_sums(session, row, simulated)[0])
+    found = observers.observed(session, study, rows if len(rows) <= MOST_OBSERVER_ROWS else [])
+    return [observers.result(study, each) for each in found]
 
 
 def compile_report(session: Session, row: Study, simulated: bool) -> Report:
@@ -53,6 +67,7 @@ def compile_report(session: Session, row: Study, simulated: bool) -> Report:
             if descriptions.is_the_papers(each)
             for table in table_one(each, results)
         ],
+        observer_tables=observer_tables(design, results, _few_observers(session, row, simulated)),
         bases=bases.compare(design, results),
         sweep=sweep_of(session, study, results),
     )

@@ -6,6 +6,7 @@ from pixelguess.figures.study import FigureName
 from pixelguess.figures.study.bases import Comparison
 from pixelguess.pictures.library import PictureInfo
 from pixelguess.reports.answer import Answer
+from pixelguess.reports.observer_table import ObserverTable
 from pixelguess.reports.rate import Sweep
 from pixelguess.results.result_schema import Mean, Results
 
@@ -42,5 +43,8 @@ class Report(Results):
     settings: dict[str, str] = Field(description="Each condition, in words")
     pictures: list[PictureInfo]
     tables: list[Table] = Field(description="For the conditions that are the paper's game")
+    observer_tables: list[ObserverTable] = Field(
+        description="The same with a row for each observer, unless they are a crowd"
+    )
     bases: Comparison | None = Field(description="Where a condition deletes coefficients")
     sweep: Sweep | None = Field(description="Where the design can give an `entropy_rate`")

@@ -68,7 +68,9 @@ def _with_bounds(
     estimate = assisted(people.upper, sample.sampling, scores)
     logs = sample.sampling.mean(log_guesses(table["guess_count"]))
     luck = logs - assisted(logs, sample.sampling, scores)
-    fields |= _people(cell, sample, estimate) | _machines(sample) | {"luck": luck.value}
+    fields |= _people(cell, sample, estimate) | {"predictors": machines(sample), "luck": luck.value}
+    known = table[KNOWN][table[KNOWN] >= 0]
+    fields["known_pixels"] = known.mean() if known.size else None
     fields["panel"] = panel_result(table, cell.condition.panel, sample.bits)
     result = _with_redundancy(CellResult.model_validate(fields), cell.move.leads)
     if cell.move.gives_probabilities:
@@ -88,10 +90,10 @@ def with_joint(result: CellResult, joint: JointBounds) -> CellResult:
 def _with_redundancy(result: CellResult, leads: str) -> CellResult:
     """Redundancy follows from the bound that is quoted, and never from a refuted one."""
     if result.lower:
-        machines = [(m.upper, m.cross_entropy) for m in result.predictors.values()]
+        others = [(m.upper, m.cross_entropy) for m in result.predictors.values()]
         panel = result.panel.upper if result.panel else None
         own = result.upper, result.upper_assisted, result.cross_entropy, panel
-        uppers = filter(None, chain(own, *machines))
+        uppers = filter(None, chain(own, *others))
         result.lower_refuted = refutes(min(u.estimate for u in uppers), result.lower.estimate)
         result.leading = getattr(result, leads)
         result.redundancy_lower = redundancy(getattr(result, leads), result.bits)
@@ -139,7 +141,7 @@ def _with_excluded(sample: Sample) -> WithExcluded:
     )
 
 
-def _machines(sample: Sample) -> dict[str, Any]:
+def machines(sample: Sample) -> dict[str, MachineResult]:
     """Each predictor on the blocks that it has played so far."""
     results, shared = {}, dict[bytes, Sample]()
     for name, predictor in PREDICTORS.items():
@@ -147,8 +149,7 @@ def _machines(sample: Sample) -> dict[str, Any]:
             if (same := played.tobytes()) not in shared:
                 shared[same] = sample.where(played)
             results[name] = _against(shared[same], predictor)
-    known = sample.table[KNOWN][sample.table[KNOWN] >= 0]
-    return {"known_pixels": known.mean() if known.size else None, "predictors": results}
+    return results
 
 
 def _against(sample: Sample, predictor: Predictor) -> MachineResult:

@@ -91,6 +91,7 @@ class LoadedStudy:
             "trials": protocol.trials,
             "blocks": protocol.blocks_per_participant,
             "sittings": protocol.sessions,
+            "sitting_minutes": math.ceil(self.minutes / protocol.sessions),
         }
         return Texts(protocol.language, protocol.texts, facts)
 

@@ -40,6 +40,21 @@ TEMPLATES = {
         "class's, the machines' and the paper's.",
         design=_design(Condition(), debrief="class"),
     ),
+    # The paper had no close-up and no rules of exclusion. It does not say how long a sitting was.
+    "paper": Template(
+        title="The paper’s own design",
+        description="Each observer plays 8 pictures over 2 sittings, for a row of Table 1. Under "
+        "Observers, give noise to one and black to the other. It needs 8 pictures.",
+        design=_design(
+            Condition(name="noise", fill="noise"),
+            Condition(name="black", fill="black"),
+            blocks_per_participant=4,
+            sessions=2,
+            closeup=False,
+            catch_trials=0,
+            exclude_cheats=False,
+        ),
+    ),
     "sweep": Template(
         title="Deletion sweep",
         description="From 1 % to 100 % deleted. Each participant plays one fraction.",

@@ -2,8 +2,9 @@
 
 A key that has a "_title" twin is the body of a screen, in Markdown; so are "loading" and the
 instructions of each board and move. The rest are plain lines. Any text can use {title}, {minutes},
-{trials} and {blocks}. Texts whose key starts with "live_" change during play, and keep their other
-placeholders. A move or a board can have its own wording of one: "live_bet_confirm" is used before
+{trials}, {blocks}, {sittings} and {sitting_minutes}. Texts whose key starts with "live_" change
+during play, and keep their other placeholders.
+A move or a board can have its own wording of one: "live_bet_confirm" is used before
 "live_coefficients_confirm", and that before "live_confirm".
 """
 
@@ -19,7 +20,7 @@ from markupsafe import Markup
 
 _FILES = (
     files(__package__) / "default_texts" / f"{stage}.toml"
-    for stage in ("arriving", "asking", "playing", "leaving")
+    for stage in ("arriving", "asking", "playing", "sittings", "leaving")
 )
 DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for file in _FILES))
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}

@@ -40,10 +40,12 @@ def fields_of(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+    account = getattr(request.state, "account", None)
     page = environment.get_template(template).render(
         request=request,
         root=request.app.state.settings.root_path,
-        account=getattr(request.state, "account", None),
+        account=account,
         **context,
     )
-    return HTMLResponse(page, status)
+    # Otherwise Back would show it to whoever has the computer after they sign out.
+    return HTMLResponse(page, status, {"Cache-Control": "no-store"} if account else None)

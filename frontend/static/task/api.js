@@ -57,6 +57,10 @@ class Api {
     return decoded(await this.call("/play"));
   }
 
+  async nextSitting() {
+    return decoded(await this.call("/play/sittings", {}));
+  }
+
   /** @param {{check: string, attempt: number, passed: boolean}} result */
   async report(result) {
     return decoded(await this.call("/play/checks", { ...result, seen: past("scenes") }));

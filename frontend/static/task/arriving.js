@@ -9,7 +9,7 @@ import { forget, note, notes, past, recall, remember } from "./memory.js";
 import { ask, config, show } from "./page.js";
 
 /** Only the browser knows whose a run on an open link is, and a browser can change hands. */
-export const openLink = !config.external_id && !config.preview_token;
+export const openLink = !config.external_id && !config.preview_token && !config.invitation;
 
 /** What the server knows: "joined", or what keeps a newcomer out. @type {string | null} */
 const standing = /** @type {any} */ (config).standing;
@@ -81,8 +81,9 @@ async function consent() {
 async function enrol() {
   const joinKey = recall().joinKey ?? crypto.getRandomValues(new Uint32Array(5)).join("-");
   remember({ joinKey });
-  const { consent_version, external_id } = config;
-  const application = { consent: true, consent_version, external_id, join_key: joinKey };
+  const { consent_version, external_id, invitation } = config;
+  const who = { external_id, invitation, join_key: joinKey };
+  const application = { consent: true, consent_version, ...who, next_sitting: false };
   const { token, withdrawal_link, next } = await api.enrol(application);
   api.token = token;
   remember({ token, withdrawalLink: withdrawal_link });

@@ -5,8 +5,9 @@
 import { api } from "./api.js";
 import { checkComprehension, teachIfNew } from "./lessons.js";
 import { checkDisplay } from "./onboarding.js";
-import { ask, config, explain, find, say, show, wording, write } from "./page.js";
+import { ask, explain, find, say, show, wording, write } from "./page.js";
 import { runner } from "./runner.js";
+import { inSitting } from "./sittings.js";
 import { begin } from "./turn.js";
 
 /**
@@ -44,11 +45,11 @@ export async function playBlocks(first, resumed) {
         resumed = false;
         return api.guess(guess, facts);
       },
-      caption: ({ trial, tile }, input) => ({
-        title: wording(tile)("progress", { number: trial.number, block: trial.block }),
-        done: (trial.number - 1) / config.trials,
-        hint: wording(tile)(`hint_${input}`),
-      }),
+      caption({ trial, tile }, input) {
+        const [place, say] = [inSitting(trial), wording(tile)];
+        const done = (place.number - 1) / place.total;
+        return { title: say("progress", place), done, hint: say(`hint_${input}`) };
+      },
     });
     if (next.state === "playing" && !next.elsewhere) await rest(next);
     state = await prepare(next);
@@ -58,9 +59,10 @@ export async function playBlocks(first, resumed) {
 
 /** @param {Playing} next */
 async function rest({ trial }) {
-  const done = trial.number - 1;
-  const values = { block: trial.block - 1, done, left: config.trials - done };
+  const { number, block, total } = inSitting(trial);
+  const done = number - 1;
+  const values = { block: block - 1, done, left: total - done };
   write(find("#break-progress"), say("break_progress", values));
-  find("#break progress").setAttribute("value", `${done / config.trials}`);
+  find("#break progress").setAttribute("value", `${done / total}`);
   await ask("break");
 }

@@ -8,21 +8,28 @@ import { playBlocks } from "./blocks.js";
 import { compare } from "./debrief.js";
 import { codeWanted, exits, ownExit, withExit } from "./exits.js";
 import { calibrate } from "./fitting.js";
+import "./kiosk.js";
 import { forget, recall } from "./memory.js";
 import { ask, find, offerWithdrawal, show } from "./page.js";
 import { askAfter, askBefore } from "./questions.js";
 import { runner } from "./runner.js";
+import { nextSitting } from "./sittings.js";
 
 async function run() {
   document.body.classList.toggle("open-link", openLink);
   const known = await comeBack();
-  const state = known ?? (await join());
+  let state = known ?? (await join());
   const { withdrawalLink } = recall();
   offerWithdrawal(withdrawalLink);
   find("#no-link").hidden = withdrawalLink !== null;
-  if (state.state !== "finished") await calibrate().then(askBefore);
-  const resumed = state.state === "playing" && (Boolean(known) || begun(state));
-  await finish(await playBlocks(state, resumed));
+  let resumed = state.state === "playing" && (Boolean(known) || begun(state));
+  for (;;) {
+    const playing = state.state !== "finished";
+    if (playing) await calibrate().then(askBefore);
+    const end = await playBlocks(state, resumed);
+    if (!end.sittings_done) return finish(end);
+    [state, resumed] = [await nextSitting(end, playing), false];
+  }
 }
 
 /** @param {Playing} state */

@@ -24,24 +24,26 @@ import { config } from "./page.js";
  * @property {string[]} [counted] The exits that the server has been told of.
  * @property {Record<string, string>} [draft] An answer that is still being typed.
  * @property {boolean} [own] Whoever is at this tab began the run, or said that they did.
+ * @property {number} [rested] The sitting whose end this tab has shown.
  * @property {boolean} [handedOver] They have just said that it is not theirs.
  */
 
 /** The server takes no more. */
 const MOST_KEPT = 200;
-const { api, slug, external_id, preview_token } = config;
-const KEY = `pixelguess ${JSON.stringify([api, slug, external_id, preview_token])}`;
+const { api, slug, external_id, preview_token, invitation } = config;
+const passing = preview_token || invitation || null;
+const KEY = `pixelguess ${JSON.stringify([api, slug, external_id, passing])}`;
 
 /**
- * The tab's history entry holds a copy of everything. It is the only copy of a preview, and of a
- * run in a browser that blocks storage.
+ * The tab's history entry holds a copy of everything. It is the only copy of a preview, of an
+ * invited observer's run, and of a run in a browser that blocks storage.
  *
  * @template T
  * @param {(storage: Storage) => T} use
  */
 function withStorage(use) {
   try {
-    return preview_token ? null : use(localStorage);
+    return passing ? null : use(localStorage);
   } catch {
     return null;
   }

@@ -19,7 +19,11 @@ import { nameOf, simplestFirst } from "./games.js";
  * @property {number} size The largest tile of the study.
  * @property {number} bits
  * @property {number} trials
- * @property {number} blocks
+ * @property {number} catch_trials
+ * @property {number} blocks In one sitting.
+ * @property {number} sittings
+ * @property {string} [invitation] The key of an observer whom the researcher has invited.
+ * @property {boolean} [kiosk]
  * @property {string[]} earlier The studies whose participants cannot join.
  * @property {boolean} own_device
  * @property {string | null} preview_token

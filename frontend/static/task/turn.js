@@ -12,7 +12,7 @@
  * @typedef {{state: "playing", trial: Trial, tile?: Tile, elsewhere?: boolean}} Playing
  *   `elsewhere` says that another window took the run there.
  * @typedef {{state: "finished", exit: Exit & {reason: "finished" | "device" | "practice"},
- *   debrief: Debrief | null}} Finished
+ *   debrief: Debrief | null, sittings_done?: number}} Finished
  * @typedef {Onboarding | Playing | Finished} PlayState
  * @typedef {{trial: number, attempt: number, level: number, stakes?: number[]}} Guess
  * @typedef {{correct: boolean, truth?: number, points?: number, overtaken?: boolean,

@@ -24,15 +24,25 @@ def sample(design: Protocol, progress: Progress, results: Results) -> Sentences:
         yield "These results are simulated: the participants were computer programs, not people."
         yield f"In all, {counted(progress.consented, 'simulated participant')} started."
     else:
-        yield f"Participants were recruited {_RECRUITED[design.recruiter.kind]}."
+        yield _recruitment(design, progress)
         if earlier := [f"“{slug}”" for slug in design.exclude_studies]:
             yield f"Anyone known to have taken part in our study {listed(earlier, 'or')}, by their"
             yield "recruiter id or their browser, was turned away."
         who = counted(progress.consented, "participant")
         gone = f", not counting {progress.withdrawn:,} who withdrew and had their data deleted"
         yield f"In all, {who} consented{gone * bool(progress.withdrawn)}."
+    if assigned := [f"{count:,} to “{name}”" for name, count in progress.assigned.items()]:
+        yield f"The researchers assigned {listed(assigned)}, for all their blocks."
     yield _outcomes(progress)
     yield from _included(design, progress, results)
+
+
+def _recruitment(design: Protocol, progress: Progress) -> str:
+    if 0 < progress.invited == progress.consented:
+        return "Participants were invited individually by the researchers."
+    others = f", except for {progress.invited:,} whom the researchers invited individually"
+    how = _RECRUITED[design.recruiter.kind] + others * bool(progress.invited)
+    return f"Participants were recruited {how}."
 
 
 def _outcomes(progress: Progress) -> str:
