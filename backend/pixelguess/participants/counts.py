@@ -62,8 +62,8 @@ def progress(session: Session, row: Study, kind: Kind) -> Progress:
     exits = dict(
         session.exec(select(ExitCount.exit, ExitCount.count).filter_by(study_id=row.id)).all()
     )
-    theirs = select(Invitation.condition).join(Participant).filter_by(study_id=row.id, kind=kind)
-    invited = Counter(session.exec(theirs))
+    theirs = select(Invitation.condition).join(Participant).filter_by(kind=kind)
+    invited = Counter(session.exec(theirs.where(Invitation.study_id == row.id)))
     return Progress(
         invited=invited.total(),
         assigned={

@@ -1,0 +1,117 @@
+"""A lab: observers who take turns at one computer, and who come back for another sitting."""
+
+import csv
+
+from playwright.sync_api import expect
+
+from tests.browser.player import Player
+from tests.browser.researcher import PASSWORD, check_access
+
+# A formula to a spreadsheet, and markup to a page.
+HOSTILE = "=1+1<img src=x id=injected>{{7*7}}\",'"
+STORED = "JSON.stringify([{...localStorage}, {...sessionStorage}, document.cookie])"
+
+
+def sit(user, player, label, sitting):
+    """From the experimenter's button to the next experimenter's page."""
+    page = user.page
+    user.press(f"Start here: {label}")
+    if sitting == 1:
+        player.consent()
+    else:
+        expect(player.sees("sitting-next")).to_contain_text("Next is sitting 2 of 2")
+        player.press("sitting-next")
+    expect(player.sees("board")).to_contain_text("Pixel 1 of 2")
+    assert page.evaluate("document.fullscreenElement !== null")
+    assert page.request.get(f"{user.url}/api/v1/studies").status == 401
+    trials = player.play_block()
+    end = player.sees("sitting-done" if sitting == 1 else "finished")
+    expect(end).to_contain_text("Please tell the experimenter", use_inner_text=True)
+    expect(end.locator("button, code").locator("visible=true")).to_have_count(0)
+    assert page.evaluate(STORED) == '[{},{},""]'
+    user.press("For the experimenter: next observer")
+    if (label, sitting) == ("DJK", 1):
+        for _ in range(2):  # to the observer's page, and to the dashboard before it
+            page.wait_for_url("**/sign-in?*")
+            page.go_back()
+            assert "/sign-in" in page.url
+        user.visit("/studies/lab/kiosk")
+    user.type({"Name": user.name, "Password": PASSWORD})
+    user.press("Sign in")
+    user.arrives("/studies/lab/kiosk")
+    return len(trials)
+
+
+def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_table(user):
+    lab, page, player = user.lab, user.page, Player(user.page)
+    pictures = [lab.upload(name=f"{name}.png") for name in ("leaves", "woods")]
+    design = lab.get("/templates")["paper"]["design"]
+    lab.study(
+        **design | {"blocks_per_participant": 1, "trials_per_block": 2},
+        slug="lab",
+        pictures=pictures,
+    )
+    user.visit("/studies/lab/observers")
+    for label, condition in (("DJK", "noise"), (HOSTILE, "black")):
+        user.type({"Label, such as initials": label})
+        user.field("Condition").select_option(condition)
+        user.press("Add an observer")
+        user.sees(label, "#invited")
+
+    assert [sit(user, player, who, n) for n in (1, 2) for who in ("DJK", HOSTILE)] == [2] * 4
+    user.audit()
+
+    lab.results("lab")
+    user.visit("/studies/lab/observers")
+    table = page.locator("#by-observer")
+    expect(table.locator("thead th")).to_have_text(["Guesser", "leaves", "woods", "Mean"])
+    rows = table.locator("tr[data-participant]")
+    expect(rows.locator("th")).to_have_text(["DJK (noise)", f"{HOSTILE} (black)"])
+    for row, observer in zip(rows.all(), lab.get("/studies/lab/observers")["items"], strict=True):
+        values = [f"{each['upper_plugin']:.2f}" for each in observer["pictures"]]
+        assert (observer["trials"], row.locator("td").all_inner_texts()[:2]) == (4, values)
+    page.wait_for_function("() => document.querySelector('#learning img').naturalWidth > 0")
+    user.audit()
+
+    with page.expect_download() as saved:
+        table.get_by_role("button", name="Save as CSV").click()
+    lines = list(csv.reader(saved.value.path().read_text("utf-8-sig").splitlines()))
+    assert f"'{HOSTILE} (black)" in lines[2]
+    people = lab.table("lab", "participants")
+    assert [(it["label"], it["flags"], it["stage"]) for it in people] == [
+        ("DJK", "", "finished"),
+        (f"'{HOSTILE}", "", "finished"),
+    ]
+    for path in ("report?full=true", "participants", f"participants/{people[1]['participant']}"):
+        user.visit(f"/studies/lab/{path}")
+        user.sees(HOSTILE)
+        assert not page.locator("#injected").count()
+
+
+def test_a_recruit_gets_a_code_for_a_sitting_and_comes_back_in_another_browser(
+    open_study, new_page
+):
+    study = open_study(
+        picture_count=2, sessions=2, trials_per_block=1, recruiter={"kind": "prolific"}
+    )
+    link = f"{study.url}?PROLIFIC_PID=ann"
+    first = Player(new_page())
+    first.page.goto(link)
+    expect(first.sees("consent")).to_contain_text("The study has 2 sittings")
+    first.consent()
+    first.play_block()
+    code = first.sees("sitting-done").locator("code").inner_text()
+    assert code not in ("", study.code("finished"))
+    assert code in study.lab.page(f"/studies/{study.slug}/observers")
+    check_access(first.page)
+    first.page.reload()
+    expect(first.sees("sitting-done")).to_contain_text("You have done 1 of 2 sittings")
+
+    second = Player(new_page())
+    second.page.goto(link)
+    second.press("sitting-next", "later")
+    expect(second.sees("sitting-done")).to_contain_text(code)
+    second.press("sitting-done")
+    second.play_block()
+    expect(second.sees("finished")).to_contain_text(study.code("finished"))
+    assert len(study.participants()) == 1
