@@ -89,7 +89,7 @@ def test_the_table_of_limits_has_the_products_own():
             schema["conditions"]["maxItems"],
             protocol.MOST_CELLS,
         ],
-        "A run": [
+        "A run, over all its sittings": [
             schema["blocks_per_participant"]["maximum"],
             schema["trials_per_block"]["maximum"],
             protocol.MOST_TRIALS_IN_A_RUN,

@@ -102,7 +102,9 @@ def test_the_rows_hold_exactly_the_trials_that_count(lab):
 
 def test_a_rehearsal_plays_every_sitting_and_bets_have_their_own_bound(sqlite_lab):
     lab, pictures = sqlite_lab, [sqlite_lab.upload(size=32) for _ in range(2)]
-    slug = lab.draft(pictures=pictures, conditions=[{"game": "betting", "deleted": 0.1}], sessions=2)
+    slug = lab.draft(
+        pictures=pictures, conditions=[{"game": "betting", "deleted": 0.1}], sessions=2
+    )
     lab.post(f"/studies/{slug}/rehearsals", {"participants": 1})
     lab.results(slug, simulated=True)
     [row] = lab.get(f"/studies/{slug}/observers", simulated=True)["items"]

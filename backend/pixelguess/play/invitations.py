@@ -33,7 +33,9 @@ def visit(session: Session, slug: str, key: str) -> Visit | None:
         return None
     study, joined = load(session, row), found[digest(key)].participant_id
     standing = (
-        "joined" if joined else obstacle(row.status, assignment.free_places(session, study), None)
+        "joined"
+        if joined
+        else obstacle(row.status, assignment.free_places(session, study), None, False)
     )
     return Visit(study, study.protocol.recruiter, standing=standing)
 
