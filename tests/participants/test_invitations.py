@@ -71,6 +71,9 @@ def test_a_label_is_never_published_or_logged_and_goes_with_a_withdrawal(lab, st
         io.BytesIO(lab.request("GET", f"/studies/{slug}/archive.zip").content)
     ) as files:
         public = b"".join(map(files.read, files.namelist()))
+    asked_for = lab.request("GET", f"/studies/{slug}/archive.zip?free_text=true").content
+    with zipfile.ZipFile(io.BytesIO(asked_for)) as files:
+        assert b"Quixote" in b"".join(map(files.read, files.namelist()))
     public += lab.http.get(f"{API}/published/{slug}").content
     public += lab.request("GET", f"/studies/{slug}/events").content
     assert b"Quixote" not in public

@@ -27,7 +27,10 @@ router = APIRouter(prefix="/studies/{slug}", tags=["exports"])
 # Up to this size, an archive can be made while every disk is full.
 LARGEST_IN_MEMORY = 500 * 2**20
 FreeText = Annotated[
-    bool, Query(description="For an owner: include free-text answers, which can identify someone")
+    bool,
+    Query(
+        description="For an owner: include free-text answers and labels, which can identify someone"
+    ),
 ]
 
 

@@ -60,6 +60,7 @@ def participants(session: Session, study: LoadedStudy, part: Part, free_text: bo
     ):
         tally = runs[person.id].tally if person.id in runs else RunTally(person.id)
         info = listing.with_tally(person, tally, stage).model_dump(mode="json")
+        info["label"] = person.label if free_text else None
         answers = {ANSWER + name: person.answers.get(name) for name in shown}
         rows.append(info | answers | {"simulated": person.kind == "simulated"})
     return records(study, "participants", rows)

@@ -41,7 +41,9 @@ class ParticipantInfo(BaseModel):
     )
     flags: list[str] = Field(description="Things worth a look, such as a shared browser")
     edition: int = Field(description="The edition of the protocol when they joined, from 1")
-    label: str | None = Field(description="What researchers call them. An archive has it only with free text")
+    label: str | None = Field(
+        description="What researchers call them. An archive has it only with free text"
+    )
     assigned_condition: str | None = Field(description="The one that a researcher chose for them")
     answers: dict[str, Answer] = Field(description="By question. Null is one that was skipped")
 
