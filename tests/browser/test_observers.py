@@ -35,23 +35,23 @@ def sit(user, player, label, sitting):
             page.wait_for_url("**/sign-in?*")
             page.go_back()
             assert "/sign-in" in page.url
-        user.visit("/studies/lab/kiosk")
+        user.visit("/studies/two-days/kiosk")
     user.type({"Name": user.name, "Password": PASSWORD})
     user.press("Sign in")
-    user.arrives("/studies/lab/kiosk")
+    user.arrives("/studies/two-days/kiosk")
     return len(trials)
 
 
 def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_table(user):
     lab, page, player = user.lab, user.page, Player(user.page)
-    pictures = [lab.upload(name=f"{name}.png") for name in ("leaves", "woods")]
+    pictures = [lab.upload(name=name) for name in ("leaves", "woods")]
     design = lab.get("/templates")["paper"]["design"]
     lab.study(
         **design | {"blocks_per_participant": 1, "trials_per_block": 2},
-        slug="lab",
+        slug="two-days",
         pictures=pictures,
     )
-    user.visit("/studies/lab/observers")
+    user.visit("/studies/two-days/observers")
     for label, condition in (("DJK", "noise"), (HOSTILE, "black")):
         user.type({"Label, such as initials": label})
         user.field("Condition").select_option(condition)
@@ -61,13 +61,15 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
     assert [sit(user, player, who, n) for n in (1, 2) for who in ("DJK", HOSTILE)] == [2] * 4
     user.audit()
 
-    lab.results("lab")
-    user.visit("/studies/lab/observers")
+    lab.results("two-days")
+    user.visit("/studies/two-days/observers")
     table = page.locator("#by-observer")
     expect(table.locator("thead th")).to_have_text(["Guesser", "leaves", "woods", "Mean"])
     rows = table.locator("tr[data-participant]")
     expect(rows.locator("th")).to_have_text(["DJK (noise)", f"{HOSTILE} (black)"])
-    for row, observer in zip(rows.all(), lab.get("/studies/lab/observers")["items"], strict=True):
+    for row, observer in zip(
+        rows.all(), lab.get("/studies/two-days/observers")["items"], strict=True
+    ):
         values = [f"{each['upper_plugin']:.2f}" for each in observer["pictures"]]
         assert (observer["trials"], row.locator("td").all_inner_texts()[:2]) == (4, values)
     page.wait_for_function("() => document.querySelector('#learning img').naturalWidth > 0")
@@ -77,13 +79,13 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
         table.get_by_role("button", name="Save as CSV").click()
     lines = list(csv.reader(saved.value.path().read_text("utf-8-sig").splitlines()))
     assert f"'{HOSTILE} (black)" in lines[2]
-    people = lab.table("lab", "participants")
+    people = lab.table("two-days", "participants")
     assert [(it["label"], it["flags"], it["stage"]) for it in people] == [
         ("DJK", "", "finished"),
         (f"'{HOSTILE}", "", "finished"),
     ]
     for path in ("report?full=true", "participants", f"participants/{people[1]['participant']}"):
-        user.visit(f"/studies/lab/{path}")
+        user.visit(f"/studies/two-days/{path}")
         user.sees(HOSTILE)
         assert not page.locator("#injected").count()
 
