@@ -21,8 +21,12 @@ def sit(user, player, label, sitting):
     else:
         expect(player.sees("sitting-next")).to_contain_text("Next is sitting 2 of 2")
         player.press("sitting-next")
+    if (label, sitting) == ("DJK", 2):
+        player.sees("board")
+        page.reload()
+        player.press("ready")
     expect(player.sees("board")).to_contain_text("Pixel 1 of 2")
-    assert page.evaluate("document.fullscreenElement !== null")
+    page.wait_for_function("() => document.fullscreenElement")
     assert page.request.get(f"{user.url}/api/v1/studies").status == 401
     trials = player.play_block()
     end = player.sees("sitting-done" if sitting == 1 else "finished")

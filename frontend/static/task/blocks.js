@@ -5,7 +5,7 @@
 import { api } from "./api.js";
 import { checkComprehension, teachIfNew } from "./lessons.js";
 import { checkDisplay } from "./onboarding.js";
-import { ask, explain, find, say, show, wording, write } from "./page.js";
+import { ask, config, explain, find, say, show, wording, write } from "./page.js";
 import { runner } from "./runner.js";
 import { inSitting } from "./sittings.js";
 import { begin } from "./turn.js";
@@ -13,9 +13,9 @@ import { begin } from "./turn.js";
 /**
  * Whatever must come before a block: the checks, and the lesson of a game that is new.
  *
- * @type {(state: PlayState) => Promise<Playing | Finished>}
+ * @type {(state: PlayState, pause?: boolean) => Promise<Playing | Finished>}
  */
-async function prepare(state) {
+async function prepare(state, pause) {
   const checked = state.state === "onboarding";
   while (state.state === "onboarding") {
     const { check, attempt } = state;
@@ -29,13 +29,14 @@ async function prepare(state) {
   const { tile } = begin(state);
   const game = tile.blockGame ?? tile;
   explain(game);
-  if ((await teachIfNew(runner, game)) || checked) await ask("ready");
+  if ((await teachIfNew(runner, game)) || checked || pause) await ask("ready");
   return state;
 }
 
 /** @type {(first: PlayState, resumed: boolean) => Promise<Finished>} */
 export async function playBlocks(first, resumed) {
-  let state = await prepare(first);
+  // A kiosk needs the press of a button to fill the screen again.
+  let state = await prepare(first, resumed && config.kiosk);
   while (state.state === "playing") {
     const next = await runner.play({
       start: state,
