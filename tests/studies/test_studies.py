@@ -64,7 +64,8 @@ def test_every_interior_pixel_can_be_a_target(lab):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_makes_a_playable_study_in_one_step(lab, name):
     body = {"slug": f"from-{name}", "title": "T"}
-    blocks = TEMPLATES[name].design.get("blocks_per_participant", 1)
+    design = TEMPLATES[name].design
+    blocks = design.get("blocks_per_participant", 1) * design.get("sessions", 1)
     body["pictures"] = [lab.upload() for _ in range(blocks)]
     slug = lab.post(f"/templates/{name}/studies", body)["slug"]
     lab.post(f"/studies/{slug}/open")
