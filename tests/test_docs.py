@@ -23,6 +23,7 @@ from pixelguess.play import routes
 from pixelguess.settings import Settings
 from pixelguess.studies import protocol
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import LONGEST_ANSWER, MOST_QUESTIONS
 from tests.support import missing
 from tests.support.lab import photograph
 
@@ -99,6 +100,7 @@ def test_the_table_of_limits_has_the_products_own():
             schema["title"]["maxLength"],
             schema["texts"]["additionalProperties"]["maxLength"],
         ],
+        "A study's questions; a free-text answer": [MOST_QUESTIONS, LONGEST_ANSWER],
         "A study's models; plays in one upload": [MOST_MODELS, MOST_PLAYS_IN_A_PART],
         "A rehearsal on the server": [rehearsal_routes.MOST_REHEARSED_TRIALS],
         "Arrivals from one address": [Settings.model_fields["enrolments_per_minute"].default],
