@@ -28,6 +28,7 @@ class DesignFacts(BaseModel):
     trials: int = Field(description="In one run, catch trials included")
     minutes: int = Field(description="A run's expected length")
     blocks_per_picture: int = Field(description="How many times a participant meets one picture")
+    pixel_size: str | None = Field(description="What a stated display will really show, in words")
 
 
 class Sample(Condition):
@@ -53,6 +54,7 @@ def check_design(
         trials=protocol.trials,
         minutes=study.minutes,
         blocks_per_picture=study.blocks_per_picture,
+        pixel_size=protocol.display.pixel_size(protocol.pixel_mm),
     )
 
 

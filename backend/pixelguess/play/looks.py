@@ -1,4 +1,4 @@
-"""How a study's games look, so that the page can make practice that looks the same."""
+"""How a study's games look, on its screen and in the practice that the page makes."""
 
 from typing import Any
 
@@ -17,6 +17,17 @@ def games(design: Protocol) -> list[Json]:
     for condition in sorted(design.conditions, key=_difficulty):
         found.setdefault((condition.board, condition.move), []).append(_look(condition))
     return [{"board": board, "move": move, "looks": of} for (board, move), of in found.items()]
+
+
+def screen(design: Protocol) -> Json:
+    """A stated display settles what a bank card otherwise would."""
+    display = design.display
+    return {
+        "pixel_mm": None if display.pixels_per_mm else design.pixel_mm,
+        "pixels_per_mm": display.pixels_per_mm,
+        "scale": display.scale(design.pixel_mm),
+        "greys": display.greys.tolist() if display.wanted_gamma else [],
+    }
 
 
 def _difficulty(condition: Condition) -> tuple[int, bool, bool, float]:

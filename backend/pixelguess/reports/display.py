@@ -1,6 +1,6 @@
 """The methods' sentences on what participants were shown, and how large."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +8,10 @@ from sqlmodel import Session, col, func, select
 
 from pixelguess.database.tables import Guess, Participant
 from pixelguess.games import descriptions
+from pixelguess.reports import screen
+from pixelguess.science.stimuli.screens import arcmin_of
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.study_pictures import StudyPicture
 from pixelguess.wording import listed
 
 Sentences = Iterator[str]
@@ -31,7 +34,7 @@ class Size(NamedTuple):
 
 
 class Sizes(NamedTuple):
-    """In CSS pixels, and in millimetres where a card was used. None where nothing was recorded."""
+    """In CSS pixels, and in millimetres where those are known. None where nothing was recorded."""
 
     whole: Size | None = None
     closeup: Size | None = None
@@ -56,21 +59,34 @@ def _size(sides: np.ndarray, counts: np.ndarray) -> Size | None:
     return Size(*np.percentile(every, [50, 0, 100]).tolist())
 
 
-def sentences(design: Protocol, simulated: bool, sizes: Sizes) -> Sentences:
+def sentences(
+    design: Protocol, pictures: Iterable[StudyPicture], simulated: bool, sizes: Sizes
+) -> Sentences:
+    display = design.display
     if simulated:
         yield "Simulated participants were given the levels as numbers; people would see them"
-        yield "on their own, uncalibrated sRGB displays."
+        yield f"on {'our display' if display.stated else 'their own, uncalibrated sRGB displays'}."
         return
-    yield "Participants saw the levels as equally spaced greys in a web browser, on their own,"
-    yield "uncalibrated sRGB displays; luminance and viewing distance were not controlled."
+    if display.stated:
+        yield from screen.described(display, {picture.bits for picture in pictures})
+    else:
+        yield "Participants saw the levels as equally spaced greys in a web browser, on their own,"
+        yield "uncalibrated sRGB displays; luminance and viewing distance were not controlled."
     yield from _two_views(design) if design.closeup else _one_view(design)
     if any(condition.hole for condition in design.conditions):
         yield "Amber brackets marked the corners of the target’s hole."
-    if design.pixel_mm:
-        whose = "the whole picture’s " * design.closeup
+    whose = "the whole picture’s " * design.closeup
+    if size := display.pixel_size(design.pixel_mm):
+        aim = (
+            f"{design.pixel_mm:g} mm"
+            if design.pixel_mm
+            else f"{display.pixel_arcmin:g} minutes of arc"
+        )
+        yield f"As the nearest whole size to {aim}, {whose}pixels were drawn {size}."
+    elif design.pixel_mm:
         yield f"They matched a bank card on screen to size {whose}pixels to about"
         yield f"{design.pixel_mm:g} mm."
-    yield from _sizes(sizes)
+    yield from _sizes(sizes, display.distance_cm)
     if design.onboarding:
         yield "A display check, instructions and practice came first."
 
@@ -99,13 +115,20 @@ def _one_view(design: Protocol) -> Sentences:
     yield f"During a preview, only {listed(['arrowheads outside the picture', *kept])} remained."
 
 
-def _sizes(sizes: Sizes) -> Sentences:
+def _measured(mm: Size, distance_cm: float | None) -> str:
+    if not distance_cm:
+        return mm.words("mm")
+    angle = Size(*(arcmin_of(side, distance_cm) for side in mm))
+    return f"{mm.words('mm')} and {angle.words('minutes of arc')}"
+
+
+def _sizes(sizes: Sizes, distance_cm: float | None) -> Sentences:
     views = {
         "in the whole picture": (sizes.whole, sizes.whole_mm),
         "in the close-up": (sizes.closeup, sizes.closeup_mm),
     }
     clauses = [
-        css.words("CSS pixels") + (f", or {mm.words('mm')}, " if mm else " ") + where
+        css.words("CSS pixels") + (f", or {_measured(mm, distance_cm)}, " if mm else " ") + where
         for where, (css, mm) in views.items()
         if css
     ]

@@ -13,6 +13,9 @@ _WORDS = {
     "contrasts": "planned contrasts",
     "closeup": "close-up",
     "pixel_mm": "pixel size in mm",
+    "display.name": "display",
+    "display.pixel_arcmin": "pixel size in minutes of arc",
+    "display.distance_cm": "viewing distance in cm",
     "exclude_cheats": "exclusion of cheats",
     "max_participants": "number of places",
     "stop_at_margin": "stopping rule’s margin in bits",
@@ -22,7 +25,7 @@ _WORDS = {
     "recruiter.kind": "recruiter",
     "recruiter.parameter": "id parameter",
 }
-_LISTS = ("pictures", "conditions", "contrasts", "questions")
+_LISTS = ("pictures", "conditions", "contrasts", "questions", "display.luminances")
 _NOT_QUOTED = ("recruiter.exits", "texts", "title", *_LISTS)
 _NOT_METHODS = ("recruiter.exits", "recruiter.parameter", "published", "authors", "debrief")
 

@@ -14,11 +14,12 @@ from pixelguess.database.tables import Cell, Edition, Participant, Study
 from pixelguess.errors import Invalid
 from pixelguess.games import BOARDS, MOVES, Board, Move
 from pixelguess.games.condition import Condition
+from pixelguess.science.players.attention import CATCH_BITS
 from pixelguess.studies.groups import check_planned
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
 from pixelguess.studies.study_pictures import StudyPicture, as_in_study, scenes_of
-from pixelguess.studies.texts import Texts
+from pixelguess.studies.texts import ON_A_STATED_DISPLAY, Texts
 from pixelguess.wording import counted, listed
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
@@ -93,7 +94,14 @@ class LoadedStudy:
             "sittings": protocol.sessions,
             "sitting_minutes": math.ceil(self.minutes / protocol.sessions),
         }
-        return Texts(protocol.language, protocol.texts, facts)
+        own = (ON_A_STATED_DISPLAY if protocol.display.stated else {}) | protocol.texts
+        return Texts(protocol.language, own, facts)
+
+    @property
+    def depths(self) -> set[int]:
+        """In bits, of all that is shown: the pictures, catch trials and the display check."""
+        checked = self.protocol.catch_trials or self.protocol.onboarding
+        return {picture.bits for picture in self.pictures} | ({CATCH_BITS} if checked else set())
 
     @property
     def can_nest(self) -> bool:
@@ -114,6 +122,7 @@ class LoadedStudy:
                 )
             self._check_enough_deleted(picture)
         check_planned(self)
+        self.protocol.display.check(self.protocol.pixel_mm, self.depths)
 
     def _check_enough_deleted(self, picture: StudyPicture) -> None:
         boards, visits = [cell.board for cell in self.pictures[picture]], self.blocks_per_picture

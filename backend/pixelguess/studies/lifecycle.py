@@ -176,7 +176,7 @@ def _checked_changes(
 
 
 def _of_the_design(changed: list[changes.Change]) -> list[changes.Change]:
-    return [change for change in changed if change.path in Design.model_fields]
+    return [change for change in changed if change.path.split(".")[0] in Design.model_fields]
 
 
 def _frozen(redesigned: list[changes.Change]) -> Conflict:

@@ -38,6 +38,7 @@ def refuse(
         kinds = [
             _blank_consent,
             _named_twice,
+            _not_their_screen,
             *[_no_way_back] * live,
             *[_unpayable, faint_bands] * strict,
         ]
@@ -61,6 +62,12 @@ def _named_twice(study: LoadedStudy) -> Objections:
         if question.groups_people and any(question.name in it.tags for it in study.pictures):
             sentence = f"The pictures have a tag named “{question.name}”. Rename the question."
             yield f"questions.{at}.name", sentence
+
+
+def _not_their_screen(study: LoadedStudy) -> Objections:
+    if study.protocol.display.stated and study.protocol.recruiter.own_devices:
+        sentence = "This recruiter’s people use their own screens, so a display cannot be stated."
+        yield "recruiter.kind", sentence
 
 
 def _no_way_back(study: LoadedStudy) -> Objections:

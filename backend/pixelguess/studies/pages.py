@@ -19,6 +19,7 @@ from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.questions import READY, Question
 from pixelguess.studies.recruiting import DRAWN_CODE, Exit, Recruiter, RecruiterKind
+from pixelguess.studies.stated_display import StatedDisplay
 from pixelguess.web.dependencies import Database, Paging, site_url
 from pixelguess.web.templates import fields_of, render
 
@@ -69,6 +70,7 @@ def _editor(
         "fields": fields_of(Protocol) | fields_of(Recruiter) | fields_of(Exit),
         "condition_fields": fields_of(Condition),
         "question_fields": fields_of(Question),
+        "display_fields": fields_of(StatedDisplay),
         "ready_questions": READY,
         "game_choices": choices(),
         "bands": PATTERNS,

@@ -13,6 +13,7 @@ from pixelguess.studies import texts
 from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.questions import MOST_QUESTIONS, Question, QuestionOrReady
 from pixelguess.studies.recruiting import Recruiter
+from pixelguess.studies.stated_display import StatedDisplay
 
 SLUG = shaped(r"^[a-z0-9][a-z0-9_-]{0,62}$", "up to 63 of a-z, 0-9, - and _")
 _LANGUAGE = shaped(r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}$", "a tag such as de or pt-BR")
@@ -22,7 +23,7 @@ Margin = Annotated[float, Field(ge=0.005, le=2)]
 # and the present key of each text that has been renamed.
 BEFORE_THEY_EXISTED: dict[str, Any] = {"closeup": False, "contrasts": [], "sessions": 1}
 BEFORE_THEY_EXISTED |= {"exclude_studies": [], "debrief": "score", "authors": ""}
-BEFORE_THEY_EXISTED |= {"questions": []}
+BEFORE_THEY_EXISTED |= {"questions": [], "display": {}}
 CONDITION_BEFORE: dict[str, Any] = {"hole": None, "targets": "all"}
 RENAMED_TEXTS: dict[str, str] = {}
 
@@ -66,8 +67,12 @@ class Design(BaseModel, extra="forbid"):
     )
     onboarding: bool = Field(True, description="Display check, instructions and practice")
     pixel_mm: float | None = Field(
-        None, ge=0.2, le=20, description="Size pixels to this many millimetres, with a bank card"
+        None,
+        ge=0.2,
+        le=20,
+        description="Size pixels to this many mm, by a bank card or the stated display",
     )
+    display: StatedDisplay = Field(default_factory=StatedDisplay, description="A lab's own screen")
     catch_trials: int = Field(
         CATCH_TRIALS,
         ge=0,
@@ -102,6 +107,11 @@ class Design(BaseModel, extra="forbid"):
 
     def question(self, name: str) -> Question | None:
         return next((each for each in self.questions if each.name == name), None)
+
+    @field_validator("display", mode="before")
+    @classmethod
+    def _none_is_unstated(cls, given: Any) -> Any:
+        return {} if given is None else given
 
     @model_validator(mode="after")
     def _check_counts(self) -> Self:

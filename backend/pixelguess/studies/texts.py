@@ -23,6 +23,11 @@ _FILES = (
     for stage in ("arriving", "asking", "playing", "sittings", "leaving")
 )
 DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for file in _FILES))
+# The usual words invite people to change the brightness, which would undo the measurement.
+ON_A_STATED_DISPLAY = {
+    "display": "In each group, **three squares** hold a faint disc. Select all six.",
+    "display_again": "That was not quite it. Have your second and last try.",
+}
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _markdown = MarkdownIt("js-default").disable("image")
 

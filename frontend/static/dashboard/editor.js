@@ -57,6 +57,8 @@ async function check(protocol) {
     for (const place of findAll("[data-fact]", HTMLElement)) {
       place.textContent = facts[place.dataset.fact ?? ""]?.toLocaleString("en") ?? "–";
     }
+    const size = facts.pixel_size ? `A picture pixel will be ${facts.pixel_size}.` : "";
+    form.querySelector("#pixel-size")?.replaceChildren(size);
     form.querySelector("#confound")?.toggleAttribute("hidden", !(facts.blocks_per_picture > 1));
   }
 }

@@ -13,8 +13,11 @@ export function contextOf(canvas) {
   return /** @type {Context} */ (canvas.getContext("2d"));
 }
 
+/** What the screen is given for each grey. A study with a wanted gamma replaces them. */
+export const SCREEN_GREYS = Uint8Array.from({ length: 256 }, (_, grey) => grey);
+
 /** @type {(grey: number) => string} */
-export const colourOf = (grey) => `rgb(${grey},${grey},${grey})`;
+export const colourOf = (grey) => `rgb(${Array(3).fill(SCREEN_GREYS[grey])})`;
 
 /** @type {(box: Box) => {x: number, y: number}} */
 export function centreOf({ left, top, width, height }) {

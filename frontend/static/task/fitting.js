@@ -8,6 +8,7 @@ import { runner } from "./runner.js";
 import { layoutNow, onReshape } from "./screen.js";
 
 export async function calibrate() {
+  runner.view.pixelsPerMm = config.pixels_per_mm ?? undefined;
   if (!config.pixel_mm) return;
   if (!recall().pixelsPerMm) remember({ pixelsPerMm: await measureCard() });
   runner.view.pixelsPerMm = recall().pixelsPerMm;

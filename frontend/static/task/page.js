@@ -15,7 +15,10 @@ import { nameOf, simplestFirst } from "./games.js";
  * @property {boolean} closeup
  * @property {number} hole The largest radius of a hole, or 0.
  * @property {(Names & {looks: Look[]})[]} games
- * @property {number | null} pixel_mm
+ * @property {number | null} pixel_mm Where it is to be set with a card.
+ * @property {number | null} pixels_per_mm Of a stated display.
+ * @property {number | null} scale Device pixels to a picture pixel, if that display settles it.
+ * @property {number[]} greys What that display is to show for each grey, if not the grey itself.
  * @property {number} size The largest tile of the study.
  * @property {number} bits
  * @property {number} trials

@@ -19,6 +19,7 @@ import {
   GREEN,
   outline,
   RED,
+  SCREEN_GREYS,
 } from "./canvas.js";
 
 /** Past the picture's edge the close-up is hatched, so that nobody takes it for a grey. */
@@ -133,7 +134,7 @@ function bitmapOf(tile) {
   const image = new ImageData(tile.size, tile.size);
   image.data.fill(255);
   tile.greys.forEach((grey, at) => {
-    image.data.fill(grey, 4 * at, 4 * at + 3);
+    image.data.fill(SCREEN_GREYS[grey], 4 * at, 4 * at + 3);
   });
   const bitmap = document.createElement("canvas");
   bitmap.width = bitmap.height = tile.size;

@@ -2,8 +2,11 @@
 
 /** @import {Layout} from "./layout.js" */
 
+import { SCREEN_GREYS } from "./canvas.js";
 import { layOut } from "./layout.js";
 import { config, find, games } from "./page.js";
+
+SCREEN_GREYS.set(config.greys);
 
 const board = find("#board");
 /** Narrower swatches are hard to hit with a finger, so they get step buttons. CSS pixels. */
@@ -48,7 +51,7 @@ export function layoutNow(pixelsPerMm, headroom) {
   const sized = config.pixel_mm && pixelsPerMm;
   const scale = sized ? Math.max(Math.round(Number(config.pixel_mm) * pixelsPerMm), 1) : undefined;
   const window = { width, height, ratio: pixelRatio(), density: density() };
-  return layOut(window, { ...NEEDS, scale }, headroom);
+  return layOut(window, { ...NEEDS, scale: config.scale ?? scale }, headroom);
 }
 
 /**

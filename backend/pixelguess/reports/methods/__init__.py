@@ -48,7 +48,10 @@ def describe(
     )
     paragraphs = [
         [*participants.sample(design, progress, results)],
-        [*stimuli.describe(study, pictures), *display.sentences(design, results.simulated, sizes)],
+        [
+            *stimuli.describe(study, pictures),
+            *display.sentences(design, study.pictures, results.simulated, sizes),
+        ],
         [*procedure.task(design), *questions.asked(design)],
         [
             *procedure.blocks(study, pictures, early),
