@@ -7,7 +7,7 @@ import numpy as np
 
 from pixelguess.results.by_level import with_answers
 from pixelguess.results.coding import CodedBlock, Coding, FreshPlayer, no_fresh_trials
-from pixelguess.results.contrasts import contrast_of
+from pixelguess.results.contrasts import NO_ANSWERS, contrast_of
 from pixelguess.results.joint_bounds import CellJoint, group_joint
 from pixelguess.results.result_schema import ContrastResult, FittedCodes, JointBounds
 from pixelguess.results.study_trials import StudyTrials
@@ -27,7 +27,7 @@ class Added:
     cells: dict[int, CellJoint]
 
     def contrast(
-        self, study: LoadedStudy, contrast: Contrast, answers: AnswersOf
+        self, study: LoadedStudy, contrast: Contrast, answers: AnswersOf = NO_ANSWERS
     ) -> ContrastResult:
         sums = {id: cell.sums[PEOPLE_ADD] for id, cell in self.cells.items()}
         return contrast_of(
