@@ -18,6 +18,7 @@ from sqlalchemy import event
 from tests.support import missing
 from tests.support.in_process import in_process
 from tests.support.postgres import Postgres, postgres_binaries
+from tests.support.prolific import NOWHERE, StandIn
 from tests.support.service import Service
 
 hypothesis.register_profile(
@@ -28,11 +29,17 @@ hypothesis.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 hypothesis.load_profile("seeded")
+os.environ["PIXELGUESS_PROLIFIC_URL"] = NOWHERE
 ENGINES = ["sqlite", "postgres"]
 
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption(
+        "--prolific-openapi",
+        metavar="FILE",
+        help="also check all that goes to and from the stand-in for Prolific against this file",
+    )
 
 
 def pytest_configure(config):
@@ -132,6 +139,24 @@ def lab(request):
 def new_lab(tmp_path, database_url):
     """`with new_lab(**settings) as lab` gives an installation that no other test uses."""
     return lambda **settings: _lab(tmp_path, database_url, **settings)
+
+
+@pytest.fixture(scope="session")
+def _stand_in():
+    with StandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def prolific(_stand_in, request):
+    """A stand-in for Prolific, on loopback. An installation uses it if `prolific_url` says so."""
+    _stand_in.reset()
+    yield _stand_in
+    _stand_in.release.set()
+    if path := request.config.getoption("prolific_openapi"):
+        from tests.support.prolific_openapi import check_exchanges
+
+        check_exchanges(path, _stand_in.exchanges)
 
 
 @pytest.fixture

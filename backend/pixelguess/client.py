@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 import httpx
 
 from pixelguess.errors import Refusal
+from pixelguess.prolific_client import ProlificClient
 
 if TYPE_CHECKING:
     from pixelguess.pictures.decoding.sources import Source
@@ -193,6 +194,10 @@ class Client:
         """A row for each observer and condition. It waits as `results` does."""
         self._wait_for_worker(slug, wait)
         return self._listed(f"/studies/{slug}/observers", simulated=simulated)
+
+    def prolific(self, slug: str, token: str) -> ProlificClient:
+        """A study's drafts, submissions and bonuses on Prolific. `token` is Prolific's."""
+        return ProlificClient(self.request, slug, token)
 
     def participants(self, slug: str) -> list[Row]:
         """With a key `answer_NAME` for each question."""

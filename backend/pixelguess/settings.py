@@ -20,6 +20,11 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://")
     public_url: str | None = Field(None, pattern=r"^https?://[^/?#]+[^?#]*$")
     enrolments_per_minute: int = Field(6000, ge=1)
+    # Tokens go there, so it takes plain HTTP only on this machine.
+    prolific_url: str = Field(
+        "https://api.prolific.com/api/v1",
+        pattern=r"^(https://[^/?#@]+|http://(127\.0\.0\.1|localhost)(:\d+)?)(/[^?#]*)?$",
+    )
 
     @property
     def root_path(self) -> str:

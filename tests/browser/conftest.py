@@ -14,6 +14,8 @@ from tests.support.service import Service
 
 # An emulated graphics card is slower than none.
 NO_GPU = "--disable-gpu", "--disable-software-rasterizer"
+# Pages link to Prolific, and no test may get there.
+NO_PROLIFIC = "--host-resolver-rules=MAP *.prolific.com ~NOTFOUND"
 
 
 @pytest.fixture(scope="package")
@@ -27,7 +29,8 @@ def launch():
     shell = shutil.which("chromium-headless-shell") or whole
     with sync_playwright() as playwright:
         yield lambda *args, window=False: playwright.chromium.launch(
-            executable_path=whole if window else shell, args=args if window else args + NO_GPU
+            executable_path=whole if window else shell,
+            args=[NO_PROLIFIC, *args, *(() if window else NO_GPU)],
         )
 
 
@@ -71,11 +74,11 @@ def player(page):
 
 
 @contextmanager
-def _under_a_prefix(folder, *arguments):
+def _under_a_prefix(folder, *arguments, **settings):
     """A `Lab` on a server that lives under a path prefix, as it would behind a proxy."""
     port = free_port()
     url = f"http://127.0.0.1:{port}/lab/pixels"
-    with Service(folder, public_url=url) as service:
+    with Service(folder, public_url=url, **settings) as service:
         service.serve(*arguments, port=port)
         yield service.lab(url)
 
@@ -96,9 +99,9 @@ def study(open_study):
 
 
 @pytest.fixture(scope="package")
-def site(tmp_path_factory):
+def site(tmp_path_factory, _stand_in):
     """The first administrator's `Lab`, on a server with a worker."""
-    with _under_a_prefix(tmp_path_factory.mktemp("dashboard")) as lab:
+    with _under_a_prefix(tmp_path_factory.mktemp("dashboard"), prolific_url=_stand_in.url) as lab:
         yield lab
 
 

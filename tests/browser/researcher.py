@@ -38,7 +38,7 @@ class User:
 
     def _note(self, message):
         # The browser logs refusals too, and the tests provoke those. No file may be missing.
-        refused = re.search(r"status of (401|403|404|409|412|422)|DISCONNECTED", message.text)
+        refused = re.search(r"status of (401|403|404|409|412|422|424)|DISCONNECTED", message.text)
         if message.type == "error" and (not refused or "/static/" in message.location["url"]):
             self.faults.append(message.text)
 

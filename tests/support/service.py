@@ -15,6 +15,7 @@ from pixelguess.database.engine import connect
 from pixelguess.settings import Settings
 from tests.support import eventually, free_port
 from tests.support.lab import Lab
+from tests.support.prolific import NOWHERE
 
 
 class Service(ExitStack):
@@ -25,6 +26,7 @@ class Service(ExitStack):
         self.folder, self.database_url, self.port = folder, database_url, free_port()
         self.log = folder / "service.log"
         settings |= {"data_dir": folder / "data", "database_url": database_url or ""}
+        settings.setdefault("prolific_url", NOWHERE)
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("PIXELGUESS_")}
         self.environment |= {f"PIXELGUESS_{key.upper()}": str(v) for key, v in settings.items()}
 

@@ -4,10 +4,10 @@ from collections import Counter
 from typing import get_args
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, case, col, func, select
 
 from pixelguess.database.tables import ExitCount, Invitation, Participant, Study, Tally
-from pixelguess.participants.exclusion import BY_RESEARCHER, is_excluded
+from pixelguess.participants.exclusion import BY_RESEARCHER, NOT_SENT, is_excluded
 from pixelguess.participants.listing import Stage, stage
 from pixelguess.play.assignment import usable_blocks
 from pixelguess.play.browsers import MET_AGAIN
@@ -43,19 +43,20 @@ class Progress(BaseModel):
 
 def progress(session: Session, row: Study, kind: Kind) -> Progress:
     study, real = load(session, row), kind == "person"
-    by_scene = (col(Participant.researcher_reason) == MET_AGAIN).label("by_scene")
+    reason = col(Participant.researcher_reason)
+    automatic = case((reason.in_([MET_AGAIN, NOT_SENT]), reason)).label("automatic")
     decided = col(Participant.excluded_by_researcher)
-    facts = select(stage(study), decided, col(Tally.excluded_by_rule), by_scene)
+    facts = select(stage(study), decided, col(Tally.excluded_by_rule), automatic)
     ours = facts.select_from(Participant).filter_by(study_id=row.id, kind=kind).outerjoin(Tally)
     people = ours.subquery()
     groups = session.connection().execute(
         people.select().add_columns(func.count()).group_by(*people.c)
     )
     stages, exclusions, reinstated = dict.fromkeys(get_args(Stage), 0), Counter[str](), 0
-    for reached, decision, broken_rule, met_again, count in groups:
+    for reached, decision, broken_rule, cause, count in groups:
         stages[reached] += count
         if is_excluded(decision, broken_rule):
-            exclusions[broken_rule or (MET_AGAIN if met_again else BY_RESEARCHER)] += count
+            exclusions[broken_rule or cause or BY_RESEARCHER] += count
         elif broken_rule:
             reinstated += count
     usable = usable_blocks(session, study, kind)

@@ -2,6 +2,7 @@
 
 FAILED_CATCH_TRIALS = "failed catch trials"
 TOO_GOOD = "impossibly good on hard pixels"
+NOT_SENT = "not sent by Prolific"
 BY_RESEARCHER = "the researchers’ decision"
 
 

@@ -36,8 +36,8 @@ class ParticipantInfo(BaseModel):
     excluded: bool = Field(description="Left out of the results")
     exclusion_reason: str | None = Field(description="The researcher's reason, or else the rule's")
     overridden: bool = Field(
-        description="A researcher, or meeting a scene again, decided on exclusion, whatever the "
-        "rules say"
+        description="A researcher, meeting a scene again or an id unknown to Prolific decided on "
+        "exclusion, whatever the rules say"
     )
     flags: list[str] = Field(description="Things worth a look, such as a shared browser")
     edition: int = Field(description="The edition of the protocol when they joined, from 1")

@@ -67,7 +67,7 @@ def make_batches(
 def get_batch_file(
     account: Researcher, session: Database, study: OwnedStudy, batch_number: Id
 ) -> Csv:
-    """`id,amount` lines for Prolific. They are the same each time, but for withdrawals."""
+    """`id,amount` lines for Prolific. They lack those since withdrawn, or paid through its API."""
     lines = payments.download(session, study, batch_number, account.name)
     audit.record(session, account, "exported", f"bonus batch {batch_number}", study.id)
     return Csv(lines, headers=saved_as(study, f"bonus-batch-{batch_number}.csv"))

@@ -17,10 +17,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from pixelguess.database import bulk
 from pixelguess.database.engine import table_of
-from pixelguess.database.tables import Batch, Edition, Participant, Payment, Recruit, Study
+from pixelguess.database.tables import Batch, Edition, Participant, Payment, Payout, Recruit, Study
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.participants.recruits import Recruited, recruited
 from pixelguess.play.sittings import BETWEEN
@@ -44,6 +45,19 @@ class Sum(BaseModel):
         return cls(people=sum(map(bool, amounts)), total=sum(amounts, NOTHING))
 
 
+class PayoutInfo(BaseModel):
+    """One request to Prolific to pay."""
+
+    outcome: Literal["unknown", "paid", "not_paid"]
+    prolific_study: str
+    people: int
+    bonuses: Decimal
+    total: Decimal = Field(description="With Prolific's fees")
+    sent_at: datetime
+    sent_by: str
+    settled_by: str | None = Field(description="Who looked up the outcome, if no answer came")
+
+
 class BatchInfo(Sum):
     """`people` and `total` are as the batch was made."""
 
@@ -57,12 +71,23 @@ class BatchInfo(Sum):
     made_at: datetime
     made_by: str
     inferred: bool = Field(description="A file that was downloaded before batches were recorded")
+    payouts: list[PayoutInfo] = Field([], description="Each try at paying it through Prolific")
+    unsent: int = Field(description="How many in it Prolific has not been asked to pay")
 
 
 class Bonuses(BaseModel):
     owed: dict[Payable, Sum] = Field(description="Those in no batch yet, by how far they got")
     left_out: list[int] = Field(description="The participants whom an owner has left out")
     batches: list[BatchInfo]
+
+
+class Line(NamedTuple):
+    """Of a batch. It is `claimed` once Prolific has paid it, or may have."""
+
+    participant_id: int
+    external_id: str
+    amount: Decimal
+    claimed: bool
 
 
 @dataclass(frozen=True)
@@ -82,6 +107,14 @@ class Bonus:
     def payable_as(self) -> str:
         """Someone between two sittings may never come back, so they count as having stopped."""
         return "abandoned" if self.person.stage == BETWEEN else self.person.stage
+
+    @property
+    def lines(self) -> dict[int, Line]:
+        who = self.person.participant.id, self.person.recruit.external_id
+        return {
+            number: Line(*who, amount, self.payments[number].payout_id is not None)
+            for number, amount in self.batched.items()
+        }
 
     @property
     def points_left(self) -> float:
@@ -121,22 +154,29 @@ def _rates(session: Session, study: Study) -> dict[int, float]:
 
 
 def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonuses:
-    owed, batched = defaultdict[str, list[Decimal]](list), defaultdict[int, list[Decimal]](list)
+    owed, batched = defaultdict[str, list[Decimal]](list), defaultdict[int, list[Line]](list)
     for bonus in everyone.values():
         owed[bonus.payable_as].append(bonus.owed)
-        for number, amount in bonus.batched.items():
-            batched[number].append(amount)
+        for number, line in bonus.lines.items():
+            batched[number].append(line)
+    payouts = defaultdict[int, list[PayoutInfo]](list)
+    for payout in session.exec(_payouts(study).order_by(col(Payout.id))):
+        payouts[payout.batch_id].append(PayoutInfo(**payout.model_dump()))
     batches = session.exec(select(Batch).filter_by(study_id=study.id).order_by(col(Batch.number)))
     return Bonuses(
         owed={"finished": Sum.of(owed["finished"]), "abandoned": Sum.of(owed["abandoned"])},
         left_out=[id for id, it in everyone.items() if it.person.recruit.left_out_of_bonus],
-        batches=[_describe(batch, batched[batch.number]) for batch in batches],
+        batches=[_describe(it, batched[it.number], payouts[it.id]) for it in batches],
     )
+
+
+def _payouts(study: Study) -> SelectOfScalar[Payout]:
+    return select(Payout).join(Batch).where(Batch.study_id == study.id)
 
 
 @dataclass(frozen=True)
 class Unpaid:
-    """`owed` is in no batch, whatever the stage, and `batches` have never been downloaded."""
+    """`owed` is in no batch, whatever the stage, and `batches` were never downloaded or paid."""
 
     owed: Sum
     batches: list[BatchInfo]
@@ -146,7 +186,10 @@ def _decisions(session: Session, study: Study) -> tuple[object, ...]:
     """All that changes who is owed what, apart from guesses and edits."""
     left_out = select(Recruit.participant_id).filter_by(study_id=study.id, left_out_of_bonus=True)
     batches = select(Batch.number, Batch.downloaded_at).filter_by(study_id=study.id)
-    return study.withdrawals, frozenset(session.exec(left_out)), frozenset(session.exec(batches))
+    payouts = ((it.id, it.outcome) for it in session.exec(_payouts(study)))
+    return study.withdrawals, *map(
+        frozenset, (session.exec(left_out), session.exec(batches), payouts)
+    )
 
 
 def _all_that_counts(session: Session, study: Study) -> tuple[object, ...]:
@@ -160,16 +203,17 @@ def unpaid(session: Session, study: Study) -> Unpaid | None:
     if not (everyone := bonuses(session, study)):
         return None
     batches = overview(session, study, everyone).batches
-    waiting = [it for it in batches if not it.downloaded_at and it.people > it.withdrawn]
+    waiting = [it for it in batches if not it.downloaded_at and it.unsent]
     return Unpaid(Sum.of([bonus.owed for bonus in everyone.values()]), waiting)
 
 
-def _describe(batch: Batch, amounts: list[Decimal]) -> BatchInfo:
+def _describe(batch: Batch, lines: list[Line], payouts: list[PayoutInfo]) -> BatchInfo:
     # An inferred batch's record lacks any points that the worker had yet to count at the upgrade.
-    now = Sum.of(amounts)
+    now = Sum.of([line.amount for line in lines])
     people, total = max(batch.people, now.people), max(Decimal(batch.total), now.total)
     made = {"people": people, "total": total, "withdrawn": people - now.people}
-    return BatchInfo(**batch.model_dump() | made)
+    unsent = sum(not line.claimed for line in lines)
+    return BatchInfo(**batch.model_dump() | made, payouts=payouts, unsent=unsent)
 
 
 def _locked_after(session: Session, study: Study, think: Callable[[], T]) -> T:
@@ -179,7 +223,7 @@ def _locked_after(session: Session, study: Study, think: Callable[[], T]) -> T:
     return thought
 
 
-class _Line(NamedTuple):
+class _NewLine(NamedTuple):
     participant_id: int
     points: float
     rate: float
@@ -189,11 +233,11 @@ class _Line(NamedTuple):
 class _NewBatch:
     recruiter: str
     sum: Sum
-    lines: list[_Line]
+    lines: list[_NewLine]
 
     @classmethod
     def of(cls, owed: list[Bonus]) -> "_NewBatch":
-        lines = [_Line(it.person.participant.id, it.points_left, it.rate) for it in owed]
+        lines = [_NewLine(it.person.participant.id, it.points_left, it.rate) for it in owed]
         return cls(owed[0].person.recruiter, Sum.of([bonus.owed for bonus in owed]), lines)
 
 
@@ -208,9 +252,9 @@ def make_batches(session: Session, study: Study, stage: Payable, by: str) -> lis
     ]
     session.add_all(batches)
     session.flush()
-    lines = [(it.id, *line) for it, new in zip(batches, due, strict=True) for line in new.lines]
-    bulk.add(session.connection(), table_of(Payment), ("batch_id", *_Line._fields), lines)
-    return [BatchInfo(**batch.model_dump(), withdrawn=0) for batch in batches]
+    rows = [(it.id, *line) for it, new in zip(batches, due, strict=True) for line in new.lines]
+    bulk.add(session.connection(), table_of(Payment), ("batch_id", *_NewLine._fields), rows)
+    return [BatchInfo(**it.model_dump(), withdrawn=0, unsent=it.people) for it in batches]
 
 
 def _batches_due(session: Session, study: Study, stage: Payable) -> list[_NewBatch]:
@@ -228,19 +272,34 @@ def _batches_due(session: Session, study: Study, stage: Payable) -> list[_NewBat
     ]
 
 
-def download(session: Session, study: Study, number: int, by: str) -> str:
-    """A batch's file, in Prolific's format: `id,amount` lines with no header."""
-    batch = session.exec(select(Batch).filter_by(study_id=study.id, number=number)).first()
-    if not batch:
+def batch_numbered(session: Session, study_id: int, number: int, lock: bool = False) -> Batch:
+    query = select(Batch).filter_by(study_id=study_id, number=number)
+    if not (batch := session.exec(query.with_for_update() if lock else query).first()):
         raise NotFound(f"This study has no batch {number}.")
+    return batch
+
+
+def lines(session: Session, study: Study, batch: Batch) -> list[Line]:
     members = select(Payment.participant_id).filter_by(batch_id=batch.id).correlate(None)
-    theirs = bonuses(session, study, col(Participant.id).in_(members))
+    theirs = bonuses(session, study, col(Participant.id).in_(members)).values()
+    return [line for bonus in theirs if (line := bonus.lines.get(batch.number))]
+
+
+def download(session: Session, study: Study, number: int, by: str) -> str:
+    """A batch's file, in Prolific's format: `id,amount` lines with no header.
+
+    It lacks anyone whom Prolific has been asked to pay.
+    """
+    batch = batch_numbered(session, study.id, number)
+    everyone = lines(session, study, batch)
     batch.downloaded_at, batch.downloaded_by = time.time(), by
-    return "".join(
-        f"{bonus.person.recruit.external_id},{amount}\n"
-        for bonus in theirs.values()
-        if (amount := bonus.batched.get(number))
-    )
+    session.flush()  # from here on, a payout knows of this download, or this knows of the payout
+    paid = select(Payment.participant_id).where(col(Payment.payout_id).is_not(None))
+    claimed = set(session.exec(paid.filter_by(batch_id=batch.id)))
+    unpaid = [line for line in everyone if line.participant_id not in claimed]
+    if claimed and not unpaid:
+        raise Conflict(f"Prolific has been asked to pay batch {number}. Its file would pay twice.")
+    return "".join(f"{line.external_id},{line.amount}\n" for line in unpaid)
 
 
 def leave_out(session: Session, study: Study, participant_id: int, left_out: bool) -> Participant:

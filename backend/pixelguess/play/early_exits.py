@@ -31,8 +31,7 @@ def leave(session: Session, slug: str, leaving: Leaving) -> WayOut:
     row, id = _public(session, slug), leaving.external_id
     recruiter = load(session, row).protocol.recruiter
     recruiter.check_id(id)
-    lifecycle.touch(session, row.id)
-    session.connection().execute(lifecycle.UNTOUCH, {"id": row.id})
+    lifecycle.hold(session, row.id)
     if known_ids.joined(session, row.id, [id]):
         raise TurnedAway("joined")
     reason = known_ids.departed(session, row, [id]).get(id, leaving.exit)

@@ -45,7 +45,7 @@ def study_viewer(account: Researcher, session: Database, slug: str) -> Iterator[
     except (Refusal, DBAPIError):
         raise
     except Exception as error:
-        if session.is_active and not lifecycle.find(session, slug):
+        if session.is_active and session.in_transaction() and not lifecycle.find(session, slug):
             raise lifecycle.no_such_study(slug) from error
         raise
 

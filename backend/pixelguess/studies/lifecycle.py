@@ -54,6 +54,13 @@ def touch(session: Session, study_id: int) -> Study:
     return study
 
 
+def hold(session: Session, study_id: int) -> Study:
+    """Hold the study's lock as `touch` does, but leave its results fresh."""
+    study = touch(session, study_id)
+    session.connection().execute(UNTOUCH, {"id": study_id})
+    return study
+
+
 def locked_after(
     session: Session, study: Study, think: Callable[[], T], basis: Callable[[], object] = tuple
 ) -> T:

@@ -82,7 +82,8 @@ document.addEventListener("input", ({ target }) => {
 
 // The second half of a double click would act again, or on whatever the first has put in its place.
 document.addEventListener("click", (event) => {
-  const acting = "form[data-method] button:not([type=button]), [popovertarget]";
+  const acting =
+    "form:is([data-method], [data-prolific]) button:not([type=button]), [popovertarget]";
   if (event.detail > 1 && event.target instanceof Element && event.target.closest(acting)) {
     event.preventDefault();
   }

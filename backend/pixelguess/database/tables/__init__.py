@@ -19,7 +19,7 @@ from pixelguess.database.tables.jobs import (
 )
 from pixelguess.database.tables.log import Event, Reason, StudyName
 from pixelguess.database.tables.models import ModelPlay, UploadedModel
-from pixelguess.database.tables.payments import Batch, Payment
+from pixelguess.database.tables.payments import Batch, Payment, Payout, ProlificStudy
 from pixelguess.database.tables.pictures import FilePart, Original, Picture
 from pixelguess.database.tables.runs import (
     Block,
@@ -59,7 +59,9 @@ __all__ = [
     "Original",
     "Participant",
     "Payment",
+    "Payout",
     "Picture",
+    "ProlificStudy",
     "Reason",
     "Recruit",
     "Refresh",

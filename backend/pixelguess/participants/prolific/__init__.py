@@ -1,0 +1,1 @@
+"""Prolific, through its API: drafts, submissions beside runs, approvals and bonuses."""
