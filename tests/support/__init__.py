@@ -3,8 +3,11 @@
 import os
 import socket
 import time
+from collections import deque
 
 import pytest
+
+_given = deque(maxlen=100)
 
 
 def missing(program):
@@ -14,8 +17,12 @@ def missing(program):
 
 
 def free_port():
+    """Not one given lately, which may not have been taken up yet."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        if (port := probe.getsockname()[1]) in _given:
+            return free_port()
+    _given.append(port)
+    return port
 
 
 def eventually(condition, seconds=60):
