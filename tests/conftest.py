@@ -85,6 +85,13 @@ def _cheap_passwords():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_wait_for_a_worker():
+    """The application in this process has none, so its checks would each wait in vain."""
+    with patch("pixelguess.readiness.inside.WORKER_SECONDS", 0):
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     if not postgres_binaries():

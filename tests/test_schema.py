@@ -33,6 +33,11 @@ ids = {{ values = [1, 2] }}
 include-name = "DELETE /api/v1/studies/{{slug}}"
 parameters = {{ slug = "{doomed}" }}
 
+# Each would wait ten seconds for the worker, and its only input is a switch.
+[[operations]]
+include-path-regex = "/check$"
+enabled = false
+
 [[operations]]
 include-path-regex = "^/api/v1/play"
 headers = {{ Authorization = "Bearer {participant}" }}

@@ -52,6 +52,8 @@ ROUTES = (
     "figures.contrast_routes",
     "figures.analysis_routes",
     "accounts.routes",
+    "readiness.routes",
+    "readiness.echo",
 )
 PAGES = (
     "play.pages",
@@ -72,7 +74,7 @@ PAGES = (
     "monitoring",
 )
 # What a web process answers for itself. It relays the rest to the dashboard process.
-FOR_THE_CROWD = ("play.", "web.site", "monitoring")
+FOR_THE_CROWD = ("play.", "web.site", "monitoring", "readiness.echo")
 GUIDE = """
 Make a token on your account page, or with `pixelguess token create`. Then:
 

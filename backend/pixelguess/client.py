@@ -108,6 +108,14 @@ class Client:
         body = {"slug": slug, "title": title, "pictures": pictures}
         return dict(self.request("POST", f"/templates/{name}/studies", json=body))
 
+    def check(self, slug: str | None = None) -> list[Row]:
+        """What would go wrong for a participant, as seen from here: a row for each check."""
+        from pixelguess.readiness.remote import check
+
+        link = self.api.removesuffix("/api/v1") + (f"/s/{slug}" if slug else "")
+        token = self._http.headers["Authorization"].removeprefix("Bearer ")
+        return [finding.model_dump() for finding in check(link, token)]
+
     def open_study(self, slug: str) -> Row:
         return dict(self.request("POST", f"/studies/{slug}/open"))
 

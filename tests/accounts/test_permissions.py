@@ -8,6 +8,7 @@ from pixelguess.accounts.access import administrator, signed_in
 from pixelguess.picture_stats.routes import analysis_owner
 from pixelguess.pictures.access import picture_owner, picture_viewer
 from pixelguess.play.routes import participant_token
+from pixelguess.readiness.echo import checker
 from pixelguess.studies.access import study_owner, study_viewer
 from pixelguess.web.dependencies import public
 from tests.support.lab import bearer
@@ -22,6 +23,7 @@ LOWEST_RANK = {
     study_viewer: "viewer",
     picture_viewer: "viewer",
     signed_in: "stranger",
+    checker: "stranger",
     participant_token: "participant",
     public: "nobody",
 }

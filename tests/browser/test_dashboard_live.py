@@ -32,6 +32,14 @@ def test_a_study_is_previewed_rehearsed_run_and_deleted(user):
     user.press("Clear simulated data", "Clear them")
     expect(user.fact("Consented")).to_have_text("0")
 
+    user.press("Check")
+    user.sees("The consent text is still the template", "#check")
+    expect(page.locator("#check li", has_text="Worker")).to_contain_text("It is running.")
+    user.audit()
+    user.press("Done", "Open")
+    user.sees("Only this machine can open a link to 127.0.0.1.", "#open")
+    user.press("Cancel")
+
     for presses, status in [
         (["Open", "Open the study"], "open"),
         (["Pause"], "paused"),

@@ -9,10 +9,15 @@ from sqlmodel import Session, col, delete, or_, select
 
 from pixelguess.database.tables import Account, Credential
 
-Kind = Literal["token", "session", "link"]
+Kind = Literal["token", "session", "link", "check"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 DAY = 86400
-LIFETIMES: dict[Kind, int | None] = {"token": None, "session": 14 * DAY, "link": 7 * DAY}
+LIFETIMES: dict[Kind, int | None] = {
+    "token": None,
+    "session": 14 * DAY,
+    "link": 7 * DAY,
+    "check": 120,
+}
 
 
 def digest(secret: str) -> str:

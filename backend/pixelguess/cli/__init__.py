@@ -7,6 +7,8 @@ import typer
 from pixelguess.cli import (
     accounts,
     analyze,
+    backups,
+    check,
     compare,
     models,
     prepare,
@@ -27,6 +29,7 @@ app = typer.Typer(
 for command in (
     service.serve,
     service.worker,
+    check.check,
     prepare.prepare,
     analyze.analyze,
     stats.stats,
@@ -37,8 +40,8 @@ for command in (
     models.benchmark,
     models.add_model,
     service.migrate,
-    service.backup,
-    service.restore,
+    backups.backup,
+    backups.restore,
 ):
     app.command()(command)
 app.add_typer(accounts.token, name="token")

@@ -1,6 +1,5 @@
 """Commands that run the service and look after its database."""
 
-import json
 import os
 import signal
 import sys
@@ -13,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pixelguess.cli.options import Json
 from pixelguess.memory import keep_giving_back
 from pixelguess.processes import lower_priority
 
@@ -117,26 +115,3 @@ def migrate() -> None:
     """Bring the database up to this release. `serve` and `worker` do so by themselves."""
     with database():
         print("The database is up to date.")
-
-
-def backup(
-    file: Annotated[Path, typer.Argument(help="A new file.")], as_json: Json = False
-) -> None:
-    """Copy everything into one file. A running study is not disturbed."""
-    from pixelguess.database.backup import back_up
-
-    with database(migrated=False) as engine:
-        _report(back_up(engine, file), f"Backed up to {file}", as_json)
-
-
-def restore(file: Annotated[Path, typer.Argument(help="A backup.")], as_json: Json = False) -> None:
-    """Fill an empty database, SQLite or Postgres, from a backup."""
-    from pixelguess.database.backup import restore
-
-    with database(migrated=False) as engine:
-        _report(restore(engine, file), f"Restored from {file}", as_json)
-
-
-def _report(rows: dict[str, int], done: str, as_json: bool) -> None:
-    counts = f"{rows['study']} studies, {rows['picture']} pictures, {rows['guess']} guesses"
-    print(json.dumps(rows) if as_json else f"{done}: {counts}.")

@@ -1,7 +1,7 @@
 """Backups. A backup is a SQLite file, whichever database it came from or goes back into."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from sqlalchemy import (
     exc,
     select,
 )
+from sqlmodel import Session
 
 from pixelguess.database import bulk
 from pixelguess.database.engine import exclusive, snapshot
@@ -62,7 +63,9 @@ def back_up(engine: Engine, path: Path) -> dict[str, int]:
     if path.exists():
         raise Conflict(f"{path} exists already, and a backup never overwrites.")
     _open_despite_full_disk(engine)
-    with snapshot(engine) as session, tempfile.TemporaryDirectory(dir=path.parent) as folder:
+    # Named after the backup, so that what a killed one leaves behind can be told.
+    beside = tempfile.TemporaryDirectory(".partial", f"{path.name}.", path.parent)
+    with beside as folder, snapshot(engine) as session:
         source, partial = session.connection(), Path(folder) / "partial"
         if not (version := schema_version(source)):
             raise Invalid("There is no pixelguess database here to back up.")
@@ -84,10 +87,19 @@ def _open_despite_full_disk(engine: Engine) -> None:
         event.listen(engine, "connect", lambda opened, _: opened.execute(alone), insert=True)
 
 
-def restore(engine: Engine, path: Path) -> dict[str, int]:
-    """Fill an empty database from a backup, wholly or not at all."""
-    with _opened(path.resolve(strict=True)) as source, exclusive(engine) as session:
-        version, target = _version_of_backup(source, path), session.connection()
+@contextmanager
+def reading(path: Path) -> Iterator[tuple[Connection, str]]:
+    """A whole backup, and the version of its schema."""
+    with _opened(path.resolve(strict=True)) as source:
+        yield source, _version_of_backup(source, path)
+
+
+def restore(
+    engine: Engine, path: Path, then: Callable[[Session], dict[str, int]] | None = None
+) -> dict[str, int]:
+    """Fill an empty database from a backup and do `then` to it, wholly or not at all."""
+    with reading(path) as (source, version), exclusive(engine) as session:
+        target = session.connection()
         tables = _tables(target)
         kept = (table for table in tables.sorted_tables if table.name != "alembic_version")
         if any(target.execute(table.select().limit(1)).first() for table in kept):
@@ -98,7 +110,7 @@ def restore(engine: Engine, path: Path) -> dict[str, int]:
         tables.drop_all(target)
         counts = _copy(source, target, version)
         upgrade(target)
-    return counts
+        return counts | (then(session) if then else {})
 
 
 def _version_of_backup(source: Connection, path: Path) -> str:

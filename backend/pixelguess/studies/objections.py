@@ -39,7 +39,7 @@ def refuse(
             _blank_consent,
             _named_twice,
             _not_their_screen,
-            *[_no_way_back] * live,
+            *[no_way_back] * live,
             *[_unpayable, faint_bands] * strict,
         ]
         kinds += [_unasked_nesting] * (strict or _compares(each))
@@ -70,7 +70,7 @@ def _not_their_screen(study: LoadedStudy) -> Objections:
         yield "recruiter.kind", sentence
 
 
-def _no_way_back(study: LoadedStudy) -> Objections:
+def no_way_back(study: LoadedStudy) -> Objections:
     recruiter = study.protocol.recruiter
     if recruiter.kind not in _LINKS_NEEDED:
         return

@@ -1,0 +1,1 @@
+"""What would go wrong for a participant, found out before anyone is paid."""
