@@ -10,7 +10,8 @@ COPY --from=build /opt/pixelguess /opt/pixelguess
 # The font lets figures show Chinese, Japanese and Korean names.
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-wqy-microhei \
  && rm -rf /var/lib/apt/lists/* \
- && useradd --create-home --uid 10001 pixelguess
+ && useradd --create-home --uid 10001 pixelguess \
+ && install -d -m 700 -o pixelguess /backups
 USER pixelguess
 WORKDIR /home/pixelguess
 ENV PATH=/opt/pixelguess/bin:$PATH

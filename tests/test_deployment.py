@@ -4,7 +4,6 @@ import html
 import json
 import os
 import re
-import shutil
 import ssl
 import subprocess
 import sys
@@ -13,34 +12,36 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support import eventually, free_port, missing
+from tests.support import eventually, free_port
+from tests.support.deployment import ROOT, certify, compose, manuals_nginx, run_nginx
 from tests.support.lab import bearer
 from tests.support.load import more_guesses, under_load
 from tests.support.service import Service
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[1]
-
-
-def compose(**variables):
-    program = shutil.which("docker-compose") or missing("docker-compose")
-    command = [
-        program,
-        "--env-file",
-        os.devnull,
-        "-f",
-        ROOT / "docker-compose.yml",
-        "config",
-        "--format",
-        "json",
-    ]
-    return subprocess.run(command, env=variables, capture_output=True, text=True)
-
 
 def test_compose_has_no_default_password_and_its_images_are_not_root():
     assert "POSTGRES_PASSWORD" in compose().stderr
     assert re.search("^USER pixelguess$", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+
+
+def test_a_domain_adds_caddy_and_without_one_all_is_as_before():
+    def setup(**variables):
+        whole = json.loads(compose(POSTGRES_PASSWORD="x", **variables).stdout)
+        assert whole["volumes"]["database"]["name"] == "pixelguess_database"
+        running = {
+            name: service
+            for name, service in whole["services"].items()
+            if service.get("deploy", {}).get("replicas", 1)
+        }
+        ports = [port for service in running.values() for port in service.get("ports", ())]
+        public = {port["published"] for port in ports if port.get("host_ip") != "127.0.0.1"}
+        return running["web"]["environment"]["PIXELGUESS_PUBLIC_URL"], public
+
+    assert setup() == ("", set())
+    assert setup(PIXELGUESS_PUBLIC_URL="https://a.test/lab") == ("https://a.test/lab", set())
+    assert setup(PIXELGUESS_DOMAIN="a.test") == ("https://a.test", {"80", "443"})
 
 
 def test_the_commands_and_health_checks_in_compose_work_as_plain_processes(tmp_path, postgres):
@@ -82,26 +83,13 @@ def test_the_commands_and_health_checks_in_compose_work_as_plain_processes(tmp_p
 
 def start_nginx(service, port, upstreams):
     """The manual's own configuration, with TLS on one port and without it on the next."""
-    program, folder = shutil.which("nginx") or missing("nginx"), service.folder
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out fullchain.pem -days 1"
-    names = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(f"{certify} {names}".split(), cwd=folder, check=True, capture_output=True)
-    site = re.search("```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
-    site = site.replace(
+    certify(service.folder)
+    site = manuals_nginx(service.folder).replace(
         "listen 443 ssl;", f"listen 127.0.0.1:{port[0]} ssl; listen 127.0.0.1:{port[1]};"
     )
-    site = site.replace("/etc/ssl/pixelguess", str(folder))
     for name, upstream in zip(("web1.internal", "web2.internal"), upstreams, strict=True):
         site = site.replace(f"{name}:8000", f"127.0.0.1:{upstream}")
-    temporary = " ".join(
-        f"{kind}_temp_path {folder}/{kind};"
-        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}}\n"
-        f"http {{ access_log off; {temporary}\n{site} }}"
-    )
-    service.start("-e", "stderr", "-c", folder / "nginx.conf", program=[program])
+    run_nginx(service, site)
 
 
 def test_two_machines_behind_nginx_under_a_sub_path(tmp_path_factory, postgres):

@@ -20,6 +20,7 @@ from pixelguess.models.plays import MOST_PLAYS_IN_A_PART
 from pixelguess.models.uploads import MOST_MODELS
 from pixelguess.planning import rehearsal_routes
 from pixelguess.play import routes
+from pixelguess.readiness import routes as checks
 from pixelguess.settings import Settings
 from pixelguess.studies import protocol
 from pixelguess.studies.protocol import Protocol
@@ -104,6 +105,7 @@ def test_the_table_of_limits_has_the_products_own():
         "A study's models; plays in one upload": [MOST_MODELS, MOST_PLAYS_IN_A_PART],
         "A rehearsal on the server": [rehearsal_routes.MOST_REHEARSED_TRIALS],
         "Arrivals from one address": [Settings.model_fields["enrolments_per_minute"].default],
+        "Checks": [checks.CHECKS_A_MINUTE, checks.AT_ONCE],
         "Sign-ins": [accounts.TRIES_A_MINUTE, pages.SIGN_INS_PER_ADDRESS],
     }
     rows = dict(
