@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pixelguess.science.entropy import Floats
 
 GREYS = np.arange(256)
-Readings = Sequence[tuple[int, float]]
+Readings = Sequence[tuple[float, float]]
 
 
 def power_law(gamma: float) -> Floats:
