@@ -122,7 +122,7 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
     user.press("Clone", "Make the clone")
     user.arrives(f"/studies/{slug}-copy/edit")
     clone = lab.get(f"/studies/{slug}-copy/protocol.json")
-    assert clone == original | {"slug": f"{slug}-copy"}
+    assert clone == original | {"slug": f"{slug}-copy", "exclude_studies": [slug]}
     user.visit(f"/studies/{slug}/edit")
     user.type({"Places": 9})
     user.press("Save changes")
@@ -130,7 +130,7 @@ def test_saving_loading_and_cloning_lose_nothing(user, tmp_path):
 
 
 def test_the_editor_has_a_control_for_every_field_and_shows_a_newcomer_few(user):
-    user.lab.upload()
+    user.lab.draft()  # with a picture to choose, and a study to exclude
     user.visit("/studies/new")
     expect(user.page.locator(".condition [name]:visible")).to_have_count(3)
     user.press("Add a condition", "Add a contrast")

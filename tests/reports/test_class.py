@@ -124,6 +124,8 @@ def test_each_game_is_compared_only_with_itself_in_the_studys_own_words(sqlite_l
         conditions=[{"name": f"secret {n}", **game} for n, game in enumerate(games)],
         blocks_per_participant=len(games),
         trials_per_block=3,
+        contrasts=[{"by": "condition", "a": "secret 4", "b": "secret 3"}],
+        published=True,
         debrief="class",
         texts={key: MARKUP for key in DEFAULTS if key.startswith("entropy")},
     )
@@ -156,6 +158,12 @@ def test_each_game_is_compared_only_with_itself_in_the_studys_own_words(sqlite_l
     assert "secret" not in page
     left = set(re.findall("[A-Za-z]+", words(page).replace(MARKUP, "")))
     assert left == {DEFAULTS["debrief_player"], DEFAULTS["debrief_you"]}
+
+    public, results = words(lab.http.get(f"/published/{slug}").text), lab.results(slug)
+    assert public.count("Upper bounds on the") == len(games)
+    assert "coefficient entropy, in bits per coefficient" in public
+    difference = abs(results["contrasts"][0]["difference"]["estimate"])
+    assert re.search(f"“secret 3” minus that for “secret 4” is −?{difference:.2f} bits", public)
 
 
 def test_the_debrief_is_not_made_in_the_process_that_takes_guesses():

@@ -110,9 +110,7 @@ def pool(
 
 def _warn_of_looks(readers: Sequence[Reader]) -> None:
     first, *others = (dict(reader.study.protocol) for reader in readers)
-    if differing := [
-        name for name in _LOOKS if any(it.get(name) != first.get(name) for it in others)
-    ]:
+    if differing := [name for name in _LOOKS if any(it[name] != first[name] for it in others)]:
         warnings.warn(f"The studies differ in {listed(differing)}.", stacklevel=3)
 
 
