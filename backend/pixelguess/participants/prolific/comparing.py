@@ -77,7 +77,8 @@ def _both_sides(action: Action) -> _Sides:
         everyone = recruited(session, action.study)
         ours = {one.recruit.external_id.casefold(): one for one in reversed(everyone)}
         study = session.get_one(Study, action.study.id)
-        departed = known_ids.departed(session, study, theirs.keys() - ours.keys())
+        claims = {id for id, own in theirs.items() if any(it.status in _SUBMITTED for it in own)}
+        departed = known_ids.departed(session, study, claims - ours.keys())
     rows = [
         row
         for id, submissions in theirs.items()
