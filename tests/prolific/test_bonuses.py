@@ -5,6 +5,7 @@ import pytest
 
 from pixelguess.participants.prolific import bonuses, service
 from tests.support.lab import checked
+from tests.support.on_prolific import on_one_database
 from tests.support.prolific import NOWHERE, pid
 
 PAYMENT, QUOTE = "batches/1/payment", "batches/1/quote"
@@ -50,6 +51,7 @@ def paused_page(study):
 
 
 @pytest.mark.parametrize("units", [1, 10_000])
+@on_one_database
 def test_nothing_is_paid_if_prolific_reads_the_amounts_in_another_unit(study, prolific, units):
     prolific.cents_in_a_unit = units
     for reply in (study.ask(QUOTE), study.ask(PAYMENT, total=TOTAL)):
@@ -58,6 +60,7 @@ def test_nothing_is_paid_if_prolific_reads_the_amounts_in_another_unit(study, pr
 
 
 @pytest.mark.parametrize("how", ["hang", "drop", 502])
+@on_one_database
 def test_a_payment_with_no_answer_is_never_sent_again(study, prolific, monkeypatch, how):
     if how == "hang":
         monkeypatch.setattr(service, "TIMEOUT", 0.5)

@@ -2,7 +2,7 @@ import pytest
 
 from pixelguess.participants.prolific import comparing, service
 from tests.support.lab import checked
-from tests.support.on_prolific import DRAFT
+from tests.support.on_prolific import DRAFT, on_one_database
 from tests.support.prolific import pid
 
 NOT_SENT = "not sent by Prolific"
@@ -55,6 +55,7 @@ def test_each_kind_of_disagreement_is_found_and_only_finishers_are_approved(stud
         listing.reply["results"].pop(4)
 
 
+@on_one_database
 def test_one_run_is_approved_once_whatever_its_submissions(study):
     study.finisher(1)
     second = study.drafted().submit(1)
@@ -63,6 +64,7 @@ def test_one_run_is_approved_once_whatever_its_submissions(study):
     assert second["status"] == "AWAITING REVIEW"
 
 
+@on_one_database
 def test_each_sitting_that_was_played_is_approved(new_study, lab, prolific):
     pictures = [lab.upload(size=32) for _ in range(2)]
     study, template = new_study(), new_study().drafted()
@@ -120,6 +122,7 @@ def test_nobody_is_excluded_for_arriving_just_before_or_during_the_listing(
     assert study.excluded() == {before.id: NOT_SENT}
 
 
+@on_one_database
 def test_people_of_an_earlier_recruiter_are_not_judged(new_study, lab):
     study = new_study(recruiter={"kind": "open", "parameter": "id"})
     stranger(study)
@@ -127,6 +130,7 @@ def test_people_of_an_earlier_recruiter_are_not_judged(new_study, lab):
     assert study.drafted().do("comparison", exclude_majority=True)["rows"] == []
 
 
+@on_one_database
 def test_a_majority_is_excluded_only_on_request(study):
     own = stranger(study)
     comparison = study.do("comparison")
@@ -146,6 +150,7 @@ def paged(study, prolific):
     return study
 
 
+@on_one_database
 def test_a_listing_that_fails_or_is_cut_short_excludes_nobody(paged, prolific, monkeypatch):
     def fails():
         reply = paged.ask("comparison", exclude_majority=True)
@@ -163,6 +168,7 @@ def test_a_listing_that_fails_or_is_cut_short_excludes_nobody(paged, prolific, m
 
 
 @pytest.mark.parametrize("with_links", [True, False])
+@on_one_database
 def test_a_row_that_slips_between_two_pages_is_still_found(paged, prolific, with_links):
     def lapse_and_arrive():
         del prolific.submissions[paged.there][0]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pixelguess.participants.prolific.drafts import Draft
 from pixelguess.participants.prolific.service import cents, from_cents
 from tests.support.lab import checked
-from tests.support.on_prolific import DRAFT
+from tests.support.on_prolific import DRAFT, on_one_database
 from tests.support.prolific import TOKEN
 
 SCREENING = {"screen_out_reward": 0.29, "screen_out_places": 5}
@@ -19,6 +19,7 @@ def actions(study):
     return {names[each["code"]]: each["actions"][0]["action"] for each in codes}
 
 
+@on_one_database
 def test_the_cost_has_fees_and_screen_outs_and_makes_nothing(new_study, prolific):
     cost = new_study(max_participants=20).do("cost", **DRAFT | SCREENING)
     assert cost.pop("warnings") == ["The study takes 20 people, so it would turn the others away."]
@@ -28,6 +29,7 @@ def test_the_cost_has_fees_and_screen_outs_and_makes_nothing(new_study, prolific
     assert prolific.studies == {}
 
 
+@on_one_database
 def test_the_draft_has_the_link_the_reward_in_cents_and_each_code_with_its_action(
     new_study, lab, prolific
 ):
@@ -52,6 +54,7 @@ def test_the_draft_has_the_link_the_reward_in_cents_and_each_code_with_its_actio
     ]
 
 
+@on_one_database
 def test_those_screened_out_are_paid_only_where_the_workspace_allows_it(new_study, prolific):
     study = new_study().drafted(**SCREENING)
     paid = {"action": "FIXED_SCREEN_OUT_PAYMENT", "fixed_screen_out_reward": 29, "slots": 5}
@@ -67,6 +70,7 @@ def test_those_screened_out_are_paid_only_where_the_workspace_allows_it(new_stud
     assert actions(study)["practice"] == actions(study)["device"] == "REQUEST_RETURN"
 
 
+@on_one_database
 def test_a_draft_that_cannot_be_right_is_refused_in_words(new_study, prolific):
     study = new_study()
     for change, status, words in [
@@ -105,6 +109,7 @@ def test_a_draft_whose_reply_was_lost_is_not_made_again_and_can_be_linked(new_st
     assert study.ask("comparison").status_code == 409
 
 
+@on_one_database
 def test_a_later_draft_blocks_the_people_of_published_ones(study, prolific):
     first = study.there
     study.submit(1)

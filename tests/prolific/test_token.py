@@ -10,9 +10,12 @@ import pytest
 import pixelguess as pg
 from pixelguess.app import FOR_THE_CROWD, create_app
 from pixelguess.participants.prolific import actions
+from pixelguess.prolific_client import ProlificClient
 from pixelguess.settings import Settings
 from tests.support.disk import found_in
-from tests.support.on_prolific import DRAFT, OnProlific
+from tests.support.in_process import in_process
+from tests.support.lab import checked
+from tests.support.on_prolific import DRAFT, OnProlific, on_one_database
 from tests.support.prolific import NOWHERE, TOKEN, pid
 from tests.support.service import Service, stop
 
@@ -40,6 +43,7 @@ def viewer(lab):
     return lab.colleague("a-viewer")
 
 
+@on_one_database
 def test_only_an_owner_of_a_study_on_prolific_has_the_tab(viewer, study, new_study, lab):
     lab.request("PUT", f"{study.path}/members/a-viewer", json={"role": "viewer"})
     elsewhere = new_study(recruiter={"kind": "open"}, bonus_per_point=0)
@@ -48,6 +52,7 @@ def test_only_an_owner_of_a_study_on_prolific_has_the_tab(viewer, study, new_stu
     assert "does not recruit on Prolific" in lab.page(f"{elsewhere.path}/prolific")
 
 
+@on_one_database
 def test_a_slow_prolific_is_not_waited_for_by_everyone(study, prolific, monkeypatch):
     monkeypatch.setattr(actions, "_places", threading.Semaphore(1))
     second = []
@@ -97,14 +102,17 @@ def test_a_real_server_keeps_no_token_and_pays_once_across_a_crash(tmp_path, pro
             pool.submit(study.ask, "batches/2/payment", total="0.42")
             assert prolific.hanging.wait(30)
             stop(server, patience=0)
-        service.serve("--no-worker")
-        with pytest.raises(pg.ApiError, match="will not be sent again"):
-            names["prolific"].pay(2, total=0.42)
-        assert names["prolific"].settle(2, paid=True)["outcome"] == "paid"
+        assert found_in(tmp_path, TOKEN, WRONG, study.there) == [study.there]
+
+        # Starting again in this process saves seconds.
+        lab = service.enter_context(in_process(tmp_path / "data", None, prolific_url=prolific.url))
+        again = ProlificClient(lambda *at, **how: checked(lab.request(*at, **how)), "faces", TOKEN)
+        with pytest.raises(AssertionError, match=r"409.*will not be sent again"):
+            again.pay(2, total=0.42)
+        assert again.settle(2, paid=True)["outcome"] == "paid"
         assert prolific.paid == {pid(1): 50, pid(2): 30}
 
         said += [lab.get(f"{study.path}/events"), lab.page(f"{study.path}/prolific")]
         assert "asked Prolific to pay" in str(said)
         assert "Traceback" in service.log.read_text()
-        assert found_in(tmp_path, TOKEN, WRONG, study.there) == [study.there]
         assert [token for token in (TOKEN, WRONG) if token in str(said)] == []

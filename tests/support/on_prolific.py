@@ -1,10 +1,14 @@
 """A paid study that recruits from the stand-in for Prolific."""
 
+import pytest
+
 from tests.support.lab import checked
 from tests.support.paying import PaidStudy
 from tests.support.prolific import TOKEN, pid
 
 DRAFT = {"reward": "1.50", "places": 30, "minutes": 10}
+# For tests of the calls, in which the database plays no part.
+on_one_database = pytest.mark.parametrize("lab", ["sqlite"], indirect=True)
 
 
 class OnProlific(PaidStudy):
