@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from sqlmodel import SQLModel
 
@@ -34,7 +36,7 @@ def test_a_backup_comes_back_whole_in_either_database_and_play_goes_on(
     backup = tmp_path / "backup.db"
     assert back_up(lab.engine, backup) == restore(empty, backup)
     assert contents(empty) == contents(lab.engine)
-    assert backup.stat().st_mode & 0o077 == 0
+    assert backup.stat().st_mode & 0o077 == 0 or os.name == "nt"  # which has no such modes
     with new_lab() as restored:
         assert len(Guest(restored.http, guest.token).finish()) == 4
         assert Lab(restored.http, lab.token).join(slug).id == leaver.id + 1

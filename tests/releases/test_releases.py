@@ -9,7 +9,9 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from pixelguess.cli import app
@@ -39,7 +41,9 @@ def assert_same_files(released, reply):
     """Every consent text, picture, guess and trial. Later releases may add columns."""
     with zipfile.ZipFile(released) as then, zipfile.ZipFile(io.BytesIO(reply.content)) as now:
         for name in then.namelist():
-            if name.startswith(("consent/", "pictures/")):
+            if name.endswith(".png"):  # each system's zlib packs the same pixels in its own way
+                assert np.array_equal(*(Image.open(io.BytesIO(a.read(name))) for a in (then, now)))
+            elif name.startswith(("consent/", "pictures/")):
                 assert then.read(name) == now.read(name)
             if name.startswith("data/") and "results" not in name:
                 old, new = (csv.DictReader(io.StringIO(a.read(name).decode())) for a in (then, now))
