@@ -207,3 +207,17 @@ def test_python_gets_answers_as_they_were_given(live, tmp_path):
     ]
     with zipfile.ZipFile(tmp_path / "a.zip") as files:
         assert any(b"'=True" in files.read(name) for name in files.namelist())
+
+
+def test_questions_come_before_the_first_sitting_and_after_the_last(sqlite_lab):
+    lab, questions = sqlite_lab, ["age", "comments"]
+    pictures = [lab.upload(size=32) for _ in range(2)]
+    guest = lab.join(lab.study(pictures=pictures, questions=questions, sessions=2))
+    assert guest.unanswered() == ["age"]
+    checked(guest.answer("age", None))
+    guest.finish()
+    assert (guest.unanswered(), guest.answer("comments", "Hello").status_code) == ([], 409)
+    checked(lab.http.post(f"{API}/play/sittings", headers=bearer(guest.token)))
+    assert (guest.reload()["state"], guest.unanswered()) == ("playing", [])
+    guest.finish()
+    assert guest.unanswered() == ["comments"]
