@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 from pixelguess.games.condition import Condition
 from pixelguess.studies.presets import TEMPLATES
 from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.questions import Question
 from pixelguess.studies.recruiting import Recruiter
+from pixelguess.studies.stated_display import StatedDisplay
 from tests.browser.researcher import MARKUP, shows
 
 
@@ -133,11 +135,12 @@ def test_the_editor_has_a_control_for_every_field_and_shows_a_newcomer_few(user)
     user.lab.draft()  # with a picture to choose, and a study to exclude
     user.visit("/studies/new")
     expect(user.page.locator(".condition [name]:visible")).to_have_count(3)
-    user.press("Add a condition", "Add a contrast")
+    user.press("Add a condition", "Add a question", "Add a contrast")
     names = user.page.locator("#editor [name]").evaluate_all("all => all.map(one => one.name)")
     paths = [name.replace("[]", "").split(".") for name in names]
     assert {path[0] for path in paths} == {*Protocol.model_fields, "versions"}
-    for parent, model in {"conditions": Condition, "recruiter": Recruiter}.items():
+    parts = {"conditions": Condition, "recruiter": Recruiter}
+    for parent, model in (parts | {"questions": Question, "display": StatedDisplay}).items():
         assert {path[1] for path in paths if path[0] == parent} == set(model.model_fields)
 
 
