@@ -85,7 +85,7 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
     assert f"'{HOSTILE} (black)" in lines[2]
     people = lab.table("two-days", "participants")
     assert [(it["label"], it["flags"], it["stage"]) for it in people] == [
-        ("DJK", "", "finished"),
+        ("DJK", "resumed", "finished"),
         (f"'{HOSTILE}", "", "finished"),
     ]
     for path in ("report?full=true", "participants", f"participants/{people[1]['participant']}"):

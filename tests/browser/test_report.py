@@ -46,7 +46,7 @@ def test_a_researcher_reads_the_report_and_takes_a_figure(new_page, sweep):
     page.get_by_role("link", name="Show the tables").click()
     page.wait_for_url("**/report?full=true#tables")
     expect(page.locator("#erasure-entropy-upper_assisted")).to_contain_text(MARKUP)
-    expect(page.get_by_role("table")).to_have_count(8)
+    expect(page.get_by_role("table")).to_have_count(8 + 2)  # with one by observer for each fraction
     widths = page.locator("article img").evaluate_all("all => all.map(img => img.naturalWidth)")
     assert len(widths) == 4 + 3  # figures, and maps of what people add
     assert all(widths)

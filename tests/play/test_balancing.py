@@ -86,6 +86,19 @@ def test_a_run_meets_a_scene_once_and_versions_and_conditions_evenly(scenes, ver
         assert spread((cell.picture.tags["version"] for cell in run), versions) <= 1
 
 
+@settings(max_examples=25)
+@given(st.integers(1, 10), st.integers(1, 3), st.integers(1, 4), st.randoms())
+def test_an_assigned_condition_is_kept_to_with_versions_still_even(scenes, versions, count, rng):
+    design = {"conditions": conditions(count), "sessions": rng.randint(1, scenes)}
+    balance = Balance(study_of(in_versions(scenes, versions), **design))
+    for _ in range(8):
+        only = str(rng.randrange(count))
+        run = balance.next_run([rng.randrange(scenes)], only)
+        assert {cell.condition.name for cell in run} == {only}
+        assert len({cell.picture.tags["scene"] for cell in run}) == design["sessions"]
+        assert spread((cell.picture.tags["version"] for cell in run), versions) <= 1
+
+
 def test_each_scene_and_each_place_gets_each_treatment_equally_often_as_people_drop_out():
     design = {"conditions": conditions(2), "blocks_per_participant": 16}
     study, runs, leaving = study_of(in_versions(16, 3), **design), [], random.Random(2)
