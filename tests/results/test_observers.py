@@ -97,6 +97,15 @@ def test_the_rows_hold_exactly_the_trials_that_count(lab):
     assert sum(row["trials"] for row in page["items"]) == sum(c["trials"] for c in results["cells"])
     assert lab.get(f"/studies/{slug}/observers", offset=3, limit=2)["items"] == page["items"][3:5]
     assert lab.get(f"/studies/{slug}/observers", simulated=True)["total"] == 0
+    checked(
+        lab.request(
+            "PUT", f"/studies/{slug}/participants/{finishers[0].id}/label", json={"label": "A"}
+        )
+    )
+    quitter.finish()
+    lab.results(slug)
+    later = lab.get(f"/studies/{slug}/observers")["items"]
+    assert (later[0]["name"], [row["trials"] for row in later]) == ("A", [2] * 10)
     assert lab.request("GET", f"/studies/{slug}/learning.svg").text.startswith("<?xml")
 
 

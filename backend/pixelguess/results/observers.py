@@ -1,10 +1,13 @@
 """Each observer's own bounds and learning curve, from their rows of the trial table."""
 
+import hashlib
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 from pydantic import BaseModel, Field
 from sqlmodel import Session, col, select
 
@@ -123,6 +126,12 @@ def observed(session: Session, study: LoadedStudy, wanted: Sequence[Row]) -> lis
     ]
 
 
+def _all_it_rests_on(study: LoadedStudy, of: Observed) -> object:
+    trials = hashlib.sha256(of.table.rows.tobytes()).digest()
+    return study.id, study.edition, of.cell.picture.id, of.row, of.label, trials
+
+
+@cached(LRUCache(2000), _all_it_rests_on, threading.Lock())
 def result(study: LoadedStudy, of: Observed) -> ObserverResult:
     table, bits, design = of.table, of.row.bits, study.protocol
     sample = Sample(table, bits)
