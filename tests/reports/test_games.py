@@ -95,7 +95,7 @@ def test_each_quantity_has_its_own_table_with_its_leading_bound_first(lab, mixed
     }.items():
         [row] = rows_of(page, table)
         assert [row[3], *row[5 : 4 + len(bounds)]] == [BOUND.format(**bound) for bound in bounds]
-    assert re.findall(r"<strong>Table (\d+)", page) == [str(n) for n in range(1, 13)]
+    assert re.findall(r"<strong>Table (\d+)", page) == [str(n) for n in range(1, 14)]
 
 
 def test_bases_are_compared_with_deleted_pixels(lab, mixed):
