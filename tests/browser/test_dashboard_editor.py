@@ -28,6 +28,11 @@ def test_the_editor_previews_a_design_and_catches_an_impossible_one(user):
     user.sees("order is confounded", "#confound")
     page.get_by_label("The neighbourhood experiment").check()
     expect(user.fact("Trials each")).to_have_text("106")
+    page.get_by_label("The paper’s own design").check()
+    expect(user.field("Catch trials")).to_have_value("0")
+    page.get_by_label("The neighbourhood experiment").check()
+    expect(user.field("Close-up")).to_be_checked()
+    expect(user.fact("Trials each")).to_have_text("110")
 
     user.press("Add a condition")
     user.field("Name").last.fill(MARKUP)

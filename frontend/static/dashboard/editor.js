@@ -157,6 +157,9 @@ const applied = () => ({
   conditions: JSON.stringify(current().conditions),
 });
 
+/** These suit any design, so they stay as the researcher left them, unless a template set them. */
+const OWN = ["catch_trials", "exclude_cheats", "closeup"];
+
 /** @param {HTMLInputElement} choice */
 function applyTemplate(choice) {
   const edited = applied().conditions !== template.conditions;
@@ -167,7 +170,9 @@ function applyTemplate(choice) {
   }
   // Whatever any template sets goes back to its default first.
   const designs = findAll("[name=template]", HTMLInputElement).map(designOf);
-  const defaults = designs.flatMap(Object.keys).map((key) => [key, saved[key]]);
+  const last = template.choice ? designOf(template.choice) : {};
+  const keys = designs.flatMap(Object.keys).filter((key) => key in last || !OWN.includes(key));
+  const defaults = keys.map((key) => [key, saved[key]]);
   fill(form, { ...Object.fromEntries(defaults), ...designOf(choice) });
   findAll(".condition", HTMLElement).forEach(tidy);
   if (designOf(choice).versions) showPhotographs();
