@@ -26,7 +26,7 @@ class Display(BaseModel, extra="forbid"):
     """The circumstances of one guess, as the page reports them."""
 
     scale: Pixels | None = Field(None, description="Device pixels along a picture pixel's side")
-    closeup_scale: Pixels | None = Field(None, description="The same in the close-up")
+    closeup_scale: Pixels | None = Field(None, description="`scale` in the close-up")
     pixel_ratio: Measure | None = Field(None, description="Device pixels to a CSS pixel")
     pixel_mm: Measure | None = Field(None, description="A picture pixel's side, by card sizing")
     viewport_width: Pixels | None = Field(None, description="The window's width in CSS pixels")
