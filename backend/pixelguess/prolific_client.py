@@ -54,11 +54,14 @@ class ProlificClient:
         return self._post(f"batches/{batch}/quote")
 
     def pay(
-        self, batch: int, total: float | Decimal | str, not_paid_by_hand: bool = False
+        self, batch: int, total: float | Decimal | str, checked_unpaid: bool = False
     ) -> list[Row]:
-        """Pay a batch if it costs `total`, as quoted. Calling this again pays nobody twice."""
+        """Pay a batch if it costs `total`, as quoted. Calling this again pays nobody twice.
+
+        If the quote has a `doubt`, look on Prolific first, and then give `checked_unpaid`.
+        """
         path = f"batches/{batch}/payment"
-        return list(self._post(path, total=total, not_paid_by_hand=not_paid_by_hand)["payouts"])
+        return list(self._post(path, total=total, checked_unpaid=checked_unpaid)["payouts"])
 
     def settle(self, batch: int, *, paid: bool) -> Row:
         """Record what Prolific's site shows of a payment that it never answered."""

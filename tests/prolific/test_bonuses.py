@@ -2,10 +2,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from typer.testing import CliRunner
 
+from pixelguess.cli import app
+from pixelguess.database.backup import back_up
 from pixelguess.participants.prolific import bonuses, service
+from tests.support.in_process import in_process
 from tests.support.lab import checked
-from tests.support.on_prolific import on_one_database
+from tests.support.on_prolific import OnProlific, on_one_database
 from tests.support.prolific import NOWHERE, pid
 
 PAYMENT, QUOTE = "batches/1/payment", "batches/1/quote"
@@ -121,9 +125,9 @@ def test_the_attempt_is_stored_first_and_no_transaction_waits_for_prolific(study
 
 def test_a_downloaded_batch_is_paid_only_if_it_was_not_paid_by_hand(study, prolific):
     prolific.fail("/bonus-payments/", lambda: study.file(1))
-    assert "not_paid_by_hand" in study.ask(PAYMENT, total=TOTAL).json()["fields"]
-    assert (study.do(QUOTE)["downloaded"], prolific.paid) == (True, {})
-    study.do(PAYMENT, total=TOTAL, not_paid_by_hand=True)
+    assert "checked_unpaid" in study.ask(PAYMENT, total=TOTAL).json()["fields"]
+    assert ("downloaded" in study.do(QUOTE)["doubt"], prolific.paid) == (True, {})
+    study.do(PAYMENT, total=TOTAL, checked_unpaid=True)
     assert prolific.paid == ONCE
 
 
@@ -147,6 +151,29 @@ def test_a_batch_from_two_studies_there_and_a_stranger_is_paid_in_parts(study, p
     prolific.fail("/pay/", 400, skip=1)
     assert "only in part" in study.ask(payment, total=quote["total"]).text
     assert study.file(2) == f"{pid(4)},0.20\nmy-test,0.50\n"
-    study.do(payment, total=study.do("batches/2/quote")["total"], not_paid_by_hand=True)
+    study.do(payment, total=study.do("batches/2/quote")["total"], checked_unpaid=True)
     assert prolific.paid == {pid(3): 10, pid(4): 20}
     assert "sent none" in study.ask("batches/2/quote").text
+
+
+def test_after_a_restore_nobody_from_the_backup_is_paid_unawares(prolific, tmp_path, database_url):
+    with in_process(tmp_path / "first", None, prolific_url=prolific.url) as lab:
+        study = OnProlific(lab, prolific).drafted()
+        study.batch(5, 3)
+        study.finisher(3, 1)
+        back_up(lab.engine, backup := tmp_path / "backup.db")
+        study.do(PAYMENT, total=TOTAL)
+    place = {"PIXELGUESS_DATA_DIR": str(tmp_path), "PIXELGUESS_DATABASE_URL": database_url}
+    assert CliRunner().invoke(app, ["restore", str(backup)], env=place).exit_code == 0
+    with in_process(tmp_path, database_url, prolific_url=prolific.url) as study.lab:
+        assert "A backup was restored" in study.lab.page(f"{study.path}/participants")
+        study.batch()
+        study.finisher(4, 1)
+        study.batch()
+        for number, total in [(1, TOTAL), (2, "0.14")]:
+            refusal = study.ask(f"batches/{number}/payment", total=total).json()
+            assert "restored backup" in refusal["fields"]["checked_unpaid"]
+        assert prolific.paid == ONCE
+        study.do("batches/2/payment", total="0.14", checked_unpaid=True)
+        study.do("batches/3/payment", total="0.14")
+        assert prolific.paid == ONCE | {pid(3): 10, pid(4): 10}

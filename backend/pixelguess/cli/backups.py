@@ -4,7 +4,7 @@ import json
 import time
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from pixelguess.cli.options import Json
 from pixelguess.cli.service import database
 from pixelguess.processes import lower_priority
 from pixelguess.wording import counted
+
+if TYPE_CHECKING:
+    from sqlmodel import Session
 
 
 def backup(
@@ -51,10 +54,17 @@ def restore(
 ) -> None:
     """Fill an empty database, SQLite or Postgres, from a backup."""
     from pixelguess.database.backup import restore
+    from pixelguess.participants.payments import note_restore
     from pixelguess.play.erasures import repeated_from
 
+    erase_again = repeated_from(withdrawals_from) if withdrawals_from else None
+
+    def then(session: "Session") -> dict[str, int]:
+        counts = erase_again(session) if erase_again else {}
+        note_restore(session)
+        return counts
+
     with database(migrated=False) as engine:
-        then = repeated_from(withdrawals_from) if withdrawals_from else None
         _report(restore(engine, file, then), f"Restored from {file}", as_json)
 
 

@@ -7,9 +7,9 @@ paid after stopping part-way and then came back and earned more.
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -19,9 +19,19 @@ from pydantic import BaseModel, Field
 from sqlmodel import Session, col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from pixelguess.accounts import audit
 from pixelguess.database import bulk
 from pixelguess.database.engine import table_of
-from pixelguess.database.tables import Batch, Edition, Participant, Payment, Payout, Recruit, Study
+from pixelguess.database.tables import (
+    Batch,
+    Edition,
+    Event,
+    Participant,
+    Payment,
+    Payout,
+    Recruit,
+    Study,
+)
 from pixelguess.errors import Conflict, NotFound
 from pixelguess.participants.recruits import Recruited, recruited
 from pixelguess.play.sittings import BETWEEN
@@ -32,6 +42,7 @@ from pixelguess.studies.recruiting import RecruiterKind
 T = TypeVar("T")
 LINES_IN_A_FILE = 200
 NOTHING = Decimal("0.00")
+RESTORED = "restored a backup"
 # Those who are still at work are not paid yet.
 Payable = Literal["finished", "abandoned"]
 
@@ -79,6 +90,9 @@ class Bonuses(BaseModel):
     owed: dict[Payable, Sum] = Field(description="Those in no batch yet, by how far they got")
     left_out: list[int] = Field(description="The participants whom an owner has left out")
     batches: list[BatchInfo]
+    restored_at: datetime | None = Field(
+        description="When a backup was restored, if it holds someone who may have been paid since"
+    )
 
 
 class Line(NamedTuple):
@@ -88,6 +102,7 @@ class Line(NamedTuple):
     external_id: str
     amount: Decimal
     claimed: bool
+    joined_at: float
 
 
 @dataclass(frozen=True)
@@ -110,9 +125,10 @@ class Bonus:
 
     @property
     def lines(self) -> dict[int, Line]:
-        who = self.person.participant.id, self.person.recruit.external_id
+        who, external_id = self.person.participant, self.person.recruit.external_id
+        claimed = {number for number, it in self.payments.items() if it.payout_id is not None}
         return {
-            number: Line(*who, amount, self.payments[number].payout_id is not None)
+            number: Line(who.id, external_id, amount, number in claimed, who.joined_at)
             for number, amount in self.batched.items()
         }
 
@@ -163,11 +179,30 @@ def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonu
     for payout in session.exec(_payouts(study).order_by(col(Payout.id))):
         payouts[payout.batch_id].append(PayoutInfo(**payout.model_dump()))
     batches = session.exec(select(Batch).filter_by(study_id=study.id).order_by(col(Batch.number)))
+    unsettled = (
+        bonus.person.participant.joined_at
+        for bonus in everyone.values()
+        if bonus.owed or not all(line.claimed for line in bonus.lines.values())
+    )
     return Bonuses(
+        restored_at=restored_after(session, study.id, unsettled),
         owed={"finished": Sum.of(owed["finished"]), "abandoned": Sum.of(owed["abandoned"])},
         left_out=[id for id, it in everyone.items() if it.person.recruit.left_out_of_bonus],
         batches=[_describe(it, batched[it.number], payouts[it.id]) for it in batches],
     )
+
+
+def note_restore(session: Session) -> None:
+    """A backup knows nothing of later payments, so each study that could pay is told of it."""
+    for study_id in session.exec(select(Recruit.study_id).distinct()).all():
+        audit.record_as(session, "command line", RESTORED, "", study_id)
+
+
+def restored_after(session: Session, study_id: int, joinings: Iterable[float]) -> datetime | None:
+    """The last restore, if it came after any of these times."""
+    restores = select(func.max(Event.at)).filter_by(study_id=study_id, action=RESTORED)
+    at = session.exec(restores).one()
+    return datetime.fromtimestamp(at, UTC) if at and any(it < at for it in joinings) else None
 
 
 def _payouts(study: Study) -> SelectOfScalar[Payout]:

@@ -44,21 +44,21 @@ class Quote(BaseModel):
     fees: Decimal = Field(description="With VAT")
     total: Decimal
     unknown: list[int] = Field(description="Participants left unpaid: Prolific never sent them")
-    downloaded: bool = Field(description="Its file was downloaded, so it may be paid already")
+    doubt: str | None = Field(description="Why it may have been paid already")
     warnings: list[str]
 
 
 @dataclass(frozen=True)
 class _Part:
-    """The lines whose people came from one study on Prolific, by participant."""
+    """The lines whose people came from one study on Prolific."""
 
     prolific_study: str
-    amounts: dict[int, Decimal]
+    lines: list[payments.Line]
     set_up: BulkBonus
 
     @property
     def sum(self) -> Sum:
-        return Sum.of(list(self.amounts.values()))
+        return Sum.of([line.amount for line in self.lines])
 
     @property
     def total(self) -> Decimal:
@@ -78,6 +78,7 @@ def _set_up(action: Action, number: int) -> tuple[Quote, list[_Part]]:
             raise Conflict(f"Batch {number} has been sent, and no answer has come. {_LOOK_FIRST}")
         lines = payments.lines(session, session.get_one(Study, action.study.id), batch)
         unpaid = [line for line in lines if not line.claimed]
+        doubt = _doubt(session, batch, unpaid)
     if not unpaid:
         raise Conflict(f"Nobody in batch {number} is left to pay.")
     known = {
@@ -94,12 +95,12 @@ def _set_up(action: Action, number: int) -> tuple[Quote, list[_Part]]:
     if not by_study:
         raise Conflict(f"Prolific sent none of those in batch {number} who are left to pay.")
     parts = [_part(action, study, theirs) for study, theirs in by_study.items()]
-    return _quote(batch, parts, unknown), parts
+    return _quote(parts, unknown, doubt), parts
 
 
 def _part(action: Action, study: str, lines: list[payments.Line]) -> _Part:
     set_up = action.prolific.set_up_bonus(study, [(it.external_id, it.amount) for it in lines])
-    part = _Part(study, {line.participant_id: line.amount for line in lines}, set_up)
+    part = _Part(study, lines, set_up)
     meant = part.sum.total
     # Fees and VAT never double a sum, so this catches cents taken for pounds, or the reverse.
     if set_up.amount not in (None, cents(meant)) or not meant <= part.total <= 2 * meant:
@@ -107,8 +108,8 @@ def _part(action: Action, study: str, lines: list[payments.Line]) -> _Part:
     return part
 
 
-def _quote(batch: Batch, parts: list[_Part], unknown: list[int]) -> Quote:
-    owed = Sum.of([amount for part in parts for amount in part.amounts.values()])
+def _quote(parts: list[_Part], unknown: list[int], doubt: str | None) -> Quote:
+    owed = Sum.of([line.amount for part in parts for line in part.lines])
     total = sum((part.total for part in parts), payments.NOTHING)
     left = f"This leaves out {counted(len(unknown), 'id')} that Prolific never sent."
     return Quote(
@@ -117,23 +118,27 @@ def _quote(batch: Batch, parts: list[_Part], unknown: list[int]) -> Quote:
         fees=total - owed.total,
         total=total,
         unknown=unknown,
-        downloaded=_downloaded(batch),
+        doubt=doubt,
         warnings=[left] if unknown else [],
     )
 
 
-def _downloaded(batch: Batch) -> bool:
-    return bool(batch.downloaded_at or batch.inferred)
+def _doubt(session: Session, batch: Batch, lines: list[payments.Line]) -> str | None:
+    if payments.restored_after(session, batch.study_id, (line.joined_at for line in lines)):
+        return "These people come from a restored backup, which knows nothing of later payments."
+    if batch.downloaded_at or batch.inferred:
+        return f"Batch {batch.number} has been downloaded, so it may have been paid by hand."
+    return None
 
 
-def pay(action: Action, number: int, total: Decimal, not_paid_by_hand: bool) -> list[PayoutInfo]:
+def pay(action: Action, number: int, total: Decimal, checked_unpaid: bool) -> list[PayoutInfo]:
     now, parts = _set_up(action, number)
     if now.total != total:
         raise Conflict(f"The total is {now.total}, not {total}. Nothing was paid.")
     paid: list[PayoutInfo] = []
     for part in parts:
         with action.transaction() as session:
-            payout = _claim(session, action, number, part, not_paid_by_hand)
+            payout = _claim(session, action, number, part, checked_unpaid)
         try:
             action.prolific.pay(part.set_up)
         except Unanswered as error:
@@ -147,15 +152,13 @@ def pay(action: Action, number: int, total: Decimal, not_paid_by_hand: bool) -> 
 
 
 def _claim(
-    session: Session, action: Action, number: int, part: _Part, not_paid_by_hand: bool
+    session: Session, action: Action, number: int, part: _Part, checked_unpaid: bool
 ) -> Payout:
     lifecycle.hold(session, action.study.id)
     batch = payments.batch_numbered(session, action.study.id, number, lock=True)
-    if _downloaded(batch) and not not_paid_by_hand:
-        raise Conflict.about(
-            "not_paid_by_hand",
-            f"Batch {number} has been downloaded. Confirm that nobody has paid it by hand.",
-        )
+    if not checked_unpaid and (doubt := _doubt(session, batch, part.lines)):
+        advice = "Look at the study’s bonuses on Prolific, and confirm that none of these is there."
+        raise Conflict.about("checked_unpaid", f"{doubt} {advice}")
     payout = Payout(
         batch_id=batch.id,
         prolific_study=part.prolific_study,
@@ -167,8 +170,9 @@ def _claim(
     session.add(payout)
     session.flush()
     free = update(Payment).filter_by(batch_id=batch.id, payout_id=None)
-    claim = free.where(col(Payment.participant_id).in_(part.amounts)).values(payout_id=payout.id)
-    if session.connection().execute(claim).rowcount != len(part.amounts):
+    theirs = col(Payment.participant_id).in_([line.participant_id for line in part.lines])
+    claim = free.where(theirs).values(payout_id=payout.id)
+    if session.connection().execute(claim).rowcount != len(part.lines):
         raise Conflict(f"Someone has just paid batch {number}, or withdrawn from it. Look again.")
     subject = f"batch {number}: {counted(payout.people, 'participant')}, {payout.total} with fees"
     action.log(session, "asked Prolific to pay", subject)

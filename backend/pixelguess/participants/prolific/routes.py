@@ -57,8 +57,8 @@ class Approved(BaseModel):
 
 class ToPay(WithToken):
     total: Decimal = Field(ge=0, le=10**9, description="The quote's. No other sum is paid")
-    not_paid_by_hand: StrictBool = Field(
-        False, description="Needed for a batch whose file has been downloaded"
+    checked_unpaid: StrictBool = Field(
+        False, description="Needed if the quote has a `doubt`: you have looked on Prolific"
     )
 
 
@@ -142,7 +142,7 @@ def quote_batch(owner: Owner, batch_number: Id, given: WithToken) -> bonuses.Quo
 def pay_batch(owner: Owner, batch_number: Id, it: ToPay) -> Paid:
     """Pay a bonus batch. Sending this again never pays anyone twice."""
     with owner.act(it) as action:
-        return Paid(payouts=bonuses.pay(action, batch_number, it.total, it.not_paid_by_hand))
+        return Paid(payouts=bonuses.pay(action, batch_number, it.total, it.checked_unpaid))
 
 
 @router.put("/batches/{batch_number}/outcome")
