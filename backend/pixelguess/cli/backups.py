@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from pixelguess.cli.accounts import ACTOR
 from pixelguess.cli.options import Json
 from pixelguess.cli.service import database
 from pixelguess.processes import lower_priority
@@ -61,7 +62,7 @@ def restore(
 
     def then(session: "Session") -> dict[str, int]:
         counts = erase_again(session) if erase_again else {}
-        note_restore(session)
+        note_restore(session, ACTOR)
         return counts
 
     with database(migrated=False) as engine:

@@ -192,10 +192,10 @@ def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonu
     )
 
 
-def note_restore(session: Session) -> None:
+def note_restore(session: Session, by: str) -> None:
     """A backup knows nothing of later payments, so each study that could pay is told of it."""
     for study_id in session.exec(select(Recruit.study_id).distinct()).all():
-        audit.record_as(session, "command line", RESTORED, "", study_id)
+        audit.record_as(session, by, RESTORED, "", study_id)
 
 
 def restored_after(session: Session, study_id: int, joinings: Iterable[float]) -> datetime | None:
