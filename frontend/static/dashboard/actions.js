@@ -80,6 +80,15 @@ document.addEventListener("input", ({ target }) => {
   unmark(target);
 });
 
+// Chromium drops a comma in silence, which would make a bonus of 0,01 into one of 1.
+document.addEventListener("beforeinput", (event) => {
+  const { target, data } = event;
+  const fractional = target instanceof HTMLInputElement && /any|\./.test(target.step);
+  if (!(fractional && data?.includes(","))) return;
+  event.preventDefault();
+  document.execCommand("insertText", false, data.replaceAll(",", data.includes(".") ? "" : "."));
+});
+
 // The second half of a double click would act again, or on whatever the first has put in its place.
 document.addEventListener("click", (event) => {
   const acting =
