@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
+from pixelguess.bearer import authorization
 from pixelguess.errors import Refusal
 from pixelguess.prolific_client import ProlificClient
 
@@ -37,7 +38,7 @@ class Client:
 
     def __init__(self, url: str, token: str) -> None:
         self.api = url.rstrip("/") + "/api/v1"
-        headers = {"Authorization": f"Bearer {token}"}
+        headers = authorization(token)
         timeout = httpx.Timeout(600, connect=10)
         self._http = httpx.Client(base_url=self.api, headers=headers, timeout=timeout)
 

@@ -7,7 +7,9 @@ import socket
 import pytest
 from typer.testing import CliRunner
 
+import pixelguess as pg
 from pixelguess.cli import app
+from pixelguess.errors import Invalid
 from pixelguess.readiness import proxy, remote
 from pixelguess.readiness.connection import Connection
 from pixelguess.readiness.way_in import try_way_in
@@ -142,7 +144,19 @@ def test_the_manuals_proxy_passes_and_no_place_is_taken(live, sites, elsewhere, 
     assert "1 problem, 0 warnings, 8 not checked." in stranger
     assert "GB" not in stranger
     assert set(faults(remote.check(f"{sites['sound']}/s/{live.draft()}"))) == {"places"}
-    assert set(faults(remote.check(sites["sound"], "mistyped"))) == {"links"}
+    mistyped = remote.check(link, "mistyped")
+    assert set(faults(mistyped)) == {"links"}
+    assert [finding.check for finding in mistyped if "token" in finding.message] == ["links"]
+
+
+def test_a_token_may_have_spaces_round_it_and_no_error_repeats_it(live):
+    with pg.Client(live.url, f" {live.token}\n") as client:
+        assert client.studies()
+    for use in (pg.Client, remote.check):
+        for pasted in (f"Bearer {live.token}", f"{live.token}\nmore", f"“{live.token}”"):
+            with pytest.raises(Invalid, match="not an API token") as refusal:
+                use(live.url, pasted)
+            assert live.token not in str(refusal.value)
 
 
 def test_an_address_where_nothing_answers_or_that_has_no_tls(live):

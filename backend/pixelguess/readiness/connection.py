@@ -8,6 +8,8 @@ from typing import Any
 
 import httpx
 
+from pixelguess.bearer import authorization
+
 PATIENCE_SECONDS = 10
 MOST_BYTES = 1_000_000
 
@@ -49,7 +51,7 @@ class Connection(httpx.Client):
 
     def ask(self, method: str, path: str, token: str | None = None, **options: Any) -> Reply:
         headers = options.pop("headers", {}) | {"Accept-Encoding": "identity"}
-        headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        headers |= authorization(token) if token else {}
         with self.stream(method, path, headers=headers, **options) as reply:
             stream = reply.extensions["network_stream"]
             peer, tls = stream.get_extra_info("server_addr")[0], stream.get_extra_info("ssl_object")

@@ -1,15 +1,14 @@
 """The whole check, made from the researcher's own computer."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
 from pixelguess.errors import Invalid
-from pixelguess.readiness.connection import Connection
-from pixelguess.readiness.findings import STUDY_CHECKS, Finding, unchecked, whole_list
+from pixelguess.readiness.connection import Connection, Reply
+from pixelguess.readiness.findings import STUDY_CHECKS, Finding, whole_list
 from pixelguess.readiness.proxy import API
 from pixelguess.readiness.way_in import try_way_in
 
@@ -25,12 +24,18 @@ def check(url: str, token: str | None = None) -> list[Finding]:
     site, slug = read_link(url)
     with Connection(site) as http:
         found = {finding.check: finding for finding in try_way_in(http, slug, token)}
-        answered = "page" in found
-        inside = list(_from_inside(http, slug, token)) if answered and token else []
-    why_not = "Mend the problems above first."
-    if answered and not token:
-        why_not = "It needs a researcher's token: give --token."
-    return whole_list([*found.values(), *inside], bool(slug), why_not)
+        why_not, inside = "Mend the problems above first.", []
+        if "page" in found and not token:
+            why_not = "It needs a researcher's token: give --token."
+        elif "page" in found:
+            reply = _ask_inside(http, slug, token)
+            try:
+                inside = TypeAdapter(list[Finding]).validate_python(reply.field("findings"))
+            except ValidationError:
+                # A token that is unknown, or lost on the way, is among the problems already.
+                why_not = why_not if reply.status == 401 else f"The server gave {reply}."
+    own = (it for it in inside if it.check in ("worker", "disk", *STUDY_CHECKS))
+    return whole_list([*found.values(), *own], bool(slug), why_not)
 
 
 def read_link(url: str) -> tuple[str, str | None]:
@@ -41,15 +46,9 @@ def read_link(url: str) -> tuple[str, str | None]:
     raise Invalid("Give the whole link, such as https://study.example.org/s/faces.")
 
 
-def _from_inside(http: Connection, slug: str | None, token: str) -> Iterator[Finding]:
+def _ask_inside(http: Connection, slug: str | None, token: str | None) -> Reply:
     path = f"{API}/studies/{slug}/check" if slug else f"{API}/check"
     try:
-        reply = http.ask("POST", f"{path}?way_in=false", token, timeout=60)
-        findings = TypeAdapter(list[Finding]).validate_python(reply.field("findings"))
+        return http.ask("POST", f"{path}?way_in=false", token, timeout=60)
     except httpx.TransportError as error:
         raise ConnectionError(f"No whole answer came from {http.site}: {error}") from error
-    except ValidationError:
-        why = f"The server gave {reply}."
-        findings = [unchecked(name, why) for name in ("worker", "disk", "consent", "return_link")]
-    own = {"worker", "disk", *STUDY_CHECKS}
-    yield from (finding for finding in findings if finding.check in own)
