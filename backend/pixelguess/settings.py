@@ -1,9 +1,10 @@
 """Settings, read from `PIXELGUESS_*` environment variables."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _PACKAGE = Path(__file__).parent
@@ -18,13 +19,22 @@ class Settings(BaseSettings):
 
     data_dir: Path = Path("pixelguess-data")
     database_url: str | None = Field(None, pattern=r"^postgres(ql)?(\+psycopg)?://")
-    public_url: str | None = Field(None, pattern=r"^https?://[^/?#]+[^?#]*$")
+    public_url: str | None = None
     enrolments_per_minute: int = Field(6000, ge=1)
     # Tokens go there, so it takes plain HTTP only on this machine.
     prolific_url: str = Field(
         "https://api.prolific.com/api/v1",
         pattern=r"^(https://[^/?#@]+|http://(127\.0\.0\.1|localhost)(:\d+)?)(/[^?#]*)?$",
     )
+
+    @field_validator("public_url")
+    @classmethod
+    def _check_public_url(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://[^/?#\s]*[^/?#\s:](/[^?#\s]*)?", url):
+            raise ValueError(
+                "it must be like https://study.example.org, and PIXELGUESS_DOMAIN the name alone"
+            )
+        return url
 
     @property
     def root_path(self) -> str:

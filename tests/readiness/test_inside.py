@@ -140,3 +140,9 @@ def test_any_link_to_a_study_gives_its_site_and_name(site, page, slug, ending):
 def test_what_is_no_link_is_refused(link):
     with pytest.raises(Invalid, match="whole link"):
         read_link(link)
+
+
+@pytest.mark.parametrize("url", ["https://https://a.test", "a.test", "https://a.test ", "https://"])
+def test_a_public_address_that_no_browser_could_open_is_refused(url):
+    with pytest.raises(ValueError, match="the name alone"):
+        Settings(public_url=url)
