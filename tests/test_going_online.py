@@ -19,6 +19,7 @@ from tests.support import eventually, free_port
 from tests.support.deployment import ROOT, certify, compose, program
 from tests.support.in_process import in_process
 from tests.support.lab import API, Guest
+from tests.support.load import stored_guesses
 from tests.support.postgres import Postgres, postgres_binaries
 from tests.support.service import Service, stop
 
@@ -224,7 +225,11 @@ def go_back_a_night(service, postgres):
     earlier, present = re.findall(r"^pixelguess-.*db$", in_shell(service, listing).stdout, re.M)[
         -2:
     ]
-    done = in_shell(service, restoring.replace("EARLIER", earlier).replace("PRESENT", present))
+    restoring = restoring.replace("PRESENT", present)
+    kept = stored_guesses(service)
+    assert in_shell(service, restoring).returncode  # with a name that is no backup's
+    assert stored_guesses(service) == kept
+    done = in_shell(service, restoring.replace("EARLIER", earlier))
     assert "1 withdrawal applied again" in done.stdout
     (service.folder / "backups" / earlier).rename(service.folder / "saved.db")
     service.environment["PIXELGUESS_DATABASE_URL"] = postgres.new_database()
