@@ -19,6 +19,7 @@ from benchmarks.busy_actions import ACTIONS
 from benchmarks.busy_lab import BusyLab
 from benchmarks.busy_player import steady_players
 from tests.support.postgres import Postgres
+from tests.support.prolific import StandIn
 from tests.support.service import child, family
 
 P99_MS, WORST_MS = 50, 250
@@ -75,12 +76,13 @@ def measure(name, lab, players):
 def run(database, names):
     with ExitStack() as stack:
         url = stack.enter_context(Postgres()).new_database() if database == "postgres" else None
-        service, lab = stack.enter_context(harness.pixelguess(url))
+        prolific = stack.enter_context(StandIn())
+        service, lab = stack.enter_context(harness.pixelguess(url, prolific_url=prolific.url))
         live = harness.default_study(lab, "live", trials_per_block=150, blocks_per_participant=9)
         players = stack.enter_context(steady_players(service.port, live))
         print(f"\n{database}: waits in ms; memory before, at the peak and after")
         print(ROW.format(*HEADER), flush=True)
-        busy = BusyLab(service, lab)
+        busy = BusyLab(service, lab, prolific)
         for name in names:
             measure(name, busy, players)
 

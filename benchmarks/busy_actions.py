@@ -9,13 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import uvloop
+from sqlalchemy import select, update
 
 import pixelguess as pg
 from benchmarks.harness import default_study
+from pixelguess.database.tables import Participant, Recruit, Study
 from pixelguess.pictures import decoders
 from tests.support import eventually
 from tests.support.crowd import Crowd, Player
 from tests.support.lab import API, bearer, photograph
+from tests.support.prolific import TOKEN
 
 ACTIONS = {}
 
@@ -137,6 +140,31 @@ def delete_study(lab):
     path = f"/studies/{lab.large}"
     del lab.large
     return lambda: lab.change("DELETE", path)
+
+
+@action
+def prolific(lab):
+    """5,000 runs are excluded as unknown to a stand-in, counted again, and then approved."""
+    slug = lab.study(pictures=lab.pictures, recruiter={"kind": "prolific"})
+    lab.add_runs(slug, 50)
+    lab.multiply(slug, 100)
+    with lab.service.database() as connection:
+        study_id = connection.scalar(select(Study.id).filter_by(slug=slug))
+        connection.execute(update(Participant).filter_by(study_id=study_id).values(joined_at=0))
+        ids = connection.scalars(select(Recruit.external_id).filter_by(study_id=study_id)).all()
+    client = pg.Client(lab.url, lab.token)
+    there = client.prolific(slug, TOKEN)
+    draft = there.create_draft(1, minutes=5, places=len(ids))["id"]
+
+    def act():
+        with client:
+            excluded = there.compare(exclude_majority=True)["excluded"]
+            for id in ids:
+                lab.prolific.submit(draft, id)
+            restored = there.compare()["restored"]
+            assert len(excluded) == len(restored) == len(there.approve()) == 5000
+
+    return act
 
 
 @action

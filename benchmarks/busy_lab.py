@@ -34,10 +34,10 @@ _RESULTS = re.compile(r"^pixelguess_stale_studies [1-9]", re.MULTILINE)
 
 
 class BusyLab(Lab):
-    def __init__(self, service, lab):
+    def __init__(self, service, lab, prolific):
         super().__init__(lab.http, lab.token)
         self.service, self.pictures, self._numbers = service, lab.pictures, itertools.count()
-        self.http.timeout = 600
+        self.prolific, self.http.timeout = prolific, 600
         self._unmeasured(self.get("/pictures", limit=1000)["items"])
 
     def _unmeasured(self, pictures):

@@ -10,7 +10,12 @@ def test_from_the_draft_to_the_bonuses(user, prolific):
     study, page = OnProlific(user.lab, prolific), user.page
     user.visit(study.path)
     page.get_by_role("link", name="Prolific", exact=True).click()
-    user.type({"Reward": 1.5, "Minutes": 10, "Places": 30, "Pay if screened out": 0.25})
+    user.type({"Minutes": 10})
+    for label, keys in {"Reward": "1,5", "Pay if screened out": "0,25", "Places": "1,000"}.items():
+        user.field(label).clear()
+        user.field(label).press_sequentially(keys)
+    expect(user.field("Places")).to_have_value("1000")
+    user.type({"Places": 30})
     user.audit()
     user.press("Show the cost")
     user.sees("Paste your Prolific token first", "#draft")
@@ -19,7 +24,7 @@ def test_from_the_draft_to_the_bonuses(user, prolific):
     user.sees("Total\t70.00", "#cost")
     assert prolific.studies == {}
     page.get_by_role("button", name="Create the draft").dblclick()
-    user.sees("Linked by", "#linked")
+    user.sees("Added by", "#linked")
     [(study.there, draft)] = prolific.studies.items()
     assert (draft["reward"], draft["device_compatibility"]) == (150, ["desktop"])
 

@@ -31,7 +31,8 @@ def test_each_kind_of_disagreement_is_found_and_only_finishers_are_approved(stud
         (2, "RETURNED", None, "returned_with_work"),
         (0, "TIMED-OUT", None, "agreed"),
         (2, "ACTIVE", None, "agreed"),
-        (None, "AWAITING REVIEW", "no_consent", "agreed"),
+        (None, "AWAITING REVIEW", "no_consent", "not_returned"),
+        (None, "RETURNED", "no_consent", "agreed"),
         (5, "AWAITING REVIEW", "finished", "withdrew"),
     ]
     rows = [study.submit(number, *case[1:3]) for number, case in enumerate(cases)]
@@ -94,6 +95,23 @@ def test_an_id_that_prolific_never_sent_stops_counting_until_it_turns_up(study, 
     study.drafted().submit(2)
     assert study.do("comparison")["restored"] == [late.id]
     assert (study.excluded(), lab.results(study.slug)["participants"]) == ({}, 2)
+
+
+def test_many_runs_are_changed_a_few_at_a_time(study, lab, monkeypatch):
+    def logged(action):
+        events = lab.get(f"{study.path}/events")["items"]
+        return [event["subject"] for event in events if event["action"] == action]
+
+    monkeypatch.setattr(comparing, "RUNS_IN_A_STEP", 2)
+    guests = [study.person(pid(number), trials=0) for number in range(3)]
+    for guest in guests:
+        study.leave_idle(guest)
+    ids, steps = [guest.id for guest in guests], ["1 participant", "2 participants"]
+    assert study.do("comparison", exclude_majority=True)["excluded"] == ids
+    for number in range(3):
+        study.submit(number)
+    assert (study.do("comparison")["restored"], study.excluded()) == (ids, {})
+    assert logged(f"excluded as {NOT_SENT}") == logged("found on Prolific after all") == steps
 
 
 def test_a_researchers_decision_stands(study, lab):

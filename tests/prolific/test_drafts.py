@@ -8,7 +8,7 @@ from pixelguess.participants.prolific.drafts import Draft
 from pixelguess.participants.prolific.service import cents, from_cents
 from tests.support.lab import checked
 from tests.support.on_prolific import DRAFT, on_one_database
-from tests.support.prolific import TOKEN
+from tests.support.prolific import TOKEN, pid
 
 SCREENING = {"screen_out_reward": 0.29, "screen_out_places": 5}
 
@@ -98,7 +98,10 @@ def test_a_draft_whose_reply_was_lost_is_not_made_again_and_can_be_linked(new_st
     assert "may have been made" in study.ask("drafts", **DRAFT | SCREENING).json()["detail"]
     [id] = prolific.studies
     assert "does not send people" in new_study().ask("studies", id=id).text
-    assert [study.do("studies", id=id)["warnings"] for _ in range(2)] == [[], []]
+    page = f"https://app.prolific.com/researcher/workspaces/studies/{id}/submissions?x={pid(1)}"
+    for pasted in (id, f" {id}\n", page):
+        linked = study.do("studies", id=pasted)
+        assert (linked["id"], linked["warnings"]) == (id, [])
 
     checked(
         lab.request("PATCH", study.path, json={"recruiter": {"exits": {"full": {"code": "N"}}}})
@@ -107,6 +110,19 @@ def test_a_draft_whose_reply_was_lost_is_not_made_again_and_can_be_linked(new_st
     unlinking = [lab.request("DELETE", f"{study.path}/prolific/studies/{id}") for _ in range(2)]
     assert [reply.status_code for reply in unlinking] == [204, 404]
     assert study.ask("comparison").status_code == 409
+
+
+@on_one_database
+def test_a_link_there_that_would_not_bring_people_here_with_their_ids_is_warned_of(study, prolific):
+    right = prolific.studies[study.there]["external_study_url"]
+    for link, warnings in [
+        (right + "&STUDY_ID={{%STUDY_ID%}}", 0),
+        (right.replace("https://pixels.example", "http://127.0.0.1:8000"), 1),
+        (right.partition("?")[0], 1),
+        (right.replace(study.slug, "renamed"), 1),
+    ]:
+        prolific.studies[study.there]["external_study_url"] = link
+        assert len(study.do("comparison")["warnings"]) == warnings, link
 
 
 @on_one_database

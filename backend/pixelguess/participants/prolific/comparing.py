@@ -2,13 +2,15 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session, case, col, select, update
+from sqlalchemy import Update
+from sqlmodel import case, col, update
 
+from pixelguess.database.pacing import paced
 from pixelguess.database.tables import Participant, Study
 from pixelguess.errors import Conflict
 from pixelguess.participants.exclusion import NOT_SENT
@@ -24,6 +26,7 @@ from pixelguess.wording import counted
 
 # Prolific lists a submission before it sends its person here. This allows for its list to lag.
 GRACE_SECONDS = 120
+RUNS_IN_A_STEP = 100
 WAITING = "AWAITING REVIEW"
 _SUBMITTED = {WAITING, "APPROVED", "PARTIALLY APPROVED"}
 Finding = Literal[
@@ -31,6 +34,7 @@ Finding = Literal[
     "code_without_run",
     "code_without_finish",
     "repeated",
+    "not_returned",
     "finished_here_only",
     "timed_out_with_work",
     "returned_with_work",
@@ -40,6 +44,22 @@ Finding = Literal[
     "to_approve",
     "agreed",
 ]
+
+# Neither overrides a researcher's decision.
+_DECISION, _MET_AGAIN = col(Participant.excluded_by_researcher), col(Participant.met_again)
+_EXCLUDE = (
+    update(Participant)
+    .where(_DECISION.is_(None))
+    .values(excluded_by_researcher=True, researcher_reason=NOT_SENT)
+)
+_UNDO = (
+    update(Participant)
+    .filter_by(excluded_by_researcher=True, researcher_reason=NOT_SENT)
+    .values(
+        excluded_by_researcher=case((_MET_AGAIN, True)),
+        researcher_reason=case((_MET_AGAIN, MET_AGAIN)),
+    )
+)
 
 
 class Row(BaseModel):
@@ -133,13 +153,13 @@ def _of_a_claim(
     there: Submission, exit: str | None, run: Recruited | None, departure: str | None
 ) -> Finding:
     """For someone who has given Prolific a code, and has no finished run."""
-    if exit == "fault":
-        return "fault" if there.status == WAITING else "agreed"
-    if exit not in ("finished", None):
+    if exit in ("finished", None) and departure != known_ids.WITHDREW:
+        return "code_without_finish" if run else "code_without_run"
+    if there.status != WAITING:
         return "agreed"
-    if departure == known_ids.WITHDREW:
-        return "withdrew" if there.status == WAITING else "agreed"
-    return "code_without_finish" if run else "code_without_run"
+    if exit in ("finished", None):
+        return "withdrew"
+    return "fault" if exit == "fault" else "not_returned"
 
 
 def _of_no_claim(there: Submission, run: Recruited | None) -> Finding:
@@ -168,8 +188,13 @@ def compare(action: Action, exclude_majority: bool) -> Comparison:
             f"Prolific does not know {counted(held_back, 'id')}, which is most of them, so none "
             "was excluded. If another study there sends people here, link it."
         )
+    wronged = [id for id in sent if sides.people[id].participant.researcher_reason == NOT_SENT]
     with action.transaction() as session:
-        excluded, restored = _settle(session, action, [] if held_back else unknown, sent)
+        action.log(
+            session, "compared with Prolific", f"it sent {counted(len(sent), 'participant')}"
+        )
+    excluded = _change(action, [] if held_back else unknown, _EXCLUDE, f"excluded as {NOT_SENT}")
+    restored = _change(action, sorted(wronged), _UNDO, "found on Prolific after all")
     return Comparison(
         rows=sides.rows,
         excluded=excluded,
@@ -179,32 +204,19 @@ def compare(action: Action, exclude_majority: bool) -> Comparison:
     )
 
 
-def _settle(
-    session: Session, action: Action, unknown: Collection[int], sent: Collection[int]
-) -> tuple[list[int], list[int]]:
-    """Exclude the `unknown`, and undo that for the `sent`. A researcher's decision stands."""
-    study = lifecycle.hold(session, action.study.id)
-    if [row.prolific_id for row in linked(session, study.id)] != action.linked:
-        raise Conflict("The linked studies changed meanwhile. Compare again.")
-    id, decision = col(Participant.id), col(Participant.excluded_by_researcher)
-    change = update(Participant).returning(id)
-    exclusion = change.where(id.in_(unknown), decision.is_(None)).values(
-        excluded_by_researcher=True, researcher_reason=NOT_SENT
-    )
-    excluded = sorted(session.connection().scalars(exclusion))
-    ours = col(Participant.study_id) == study.id, col(Participant.researcher_reason) == NOT_SENT
-    wronged = set(session.scalars(select(id).where(*ours, decision.is_(True)))).intersection(sent)
-    met_again = col(Participant.met_again)
-    undoing = change.where(id.in_(wronged)).values(
-        excluded_by_researcher=case((met_again, True)),
-        researcher_reason=case((met_again, MET_AGAIN)),
-    )
-    restored = sorted(session.connection().scalars(undoing))
-    if excluded or restored:
-        lifecycle.touch(session, study.id)
-    subject = f"{len(excluded):,} excluded as {NOT_SENT}, {len(restored):,} restored"
-    action.log(session, "compared with Prolific", subject)
-    return excluded, restored
+def _change(action: Action, ids: Sequence[int], change: Update, logged_as: str) -> list[int]:
+    """In steps, since guesses wait for the study's lock. Gives those whom it changed."""
+    id, changed = col(Participant.id), list[int]()
+    for at in range(0, len(ids), RUNS_IN_A_STEP):
+        step = change.where(id.in_(ids[at : at + RUNS_IN_A_STEP])).returning(id)
+        with paced(action.engine) as session:
+            study = lifecycle.touch(session, action.study.id)
+            if [row.prolific_id for row in linked(session, study.id)] != action.linked:
+                raise Conflict("The linked studies changed meanwhile. Compare again.")
+            if these := sorted(session.connection().scalars(step)):
+                action.log(session, logged_as, counted(len(these), "participant"))
+        changed += these
+    return changed
 
 
 def approve(action: Action, only: Collection[str] | None) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -14,7 +14,7 @@ from pixelguess.errors import Conflict, Invalid
 from pixelguess.participants.prolific.actions import Action, WithToken, linked
 from pixelguess.participants.prolific.service import (
     NotDone,
-    ProlificId,
+    PastedId,
     RemoteStudy,
     Unanswered,
     cents,
@@ -62,7 +62,7 @@ class Draft(WithToken):
     screen_out_places: int = Field(
         10, ge=1, le=10_000, description="For each of those two exits. Then Prolific pauses"
     )
-    project: ProlificId | None = Field(None, description="Your first project, if left out")
+    project: PastedId | None = Field(None, description="Your first project, if left out")
 
     @model_validator(mode="after")
     def _check_screen_out(self) -> Self:
@@ -218,7 +218,9 @@ def _to_block(action: Action) -> tuple[list[str], list[str]]:
 def link(action: Action, id: str) -> Linked:
     """The wrong study's submissions would make everyone here look like a stranger."""
     there = action.prolific.study(id)
-    if not _leads_here(action, there):
+    # Whatever the host, since a server can move or have several names.
+    path = urlsplit(there.external_study_url or "").path
+    if not path.rstrip("/").lower().endswith(f"/s/{action.study.protocol.slug}"):
         raise Invalid.about("id", f"That study does not send people to {action.address}.")
     return _link(action, id, "linked a study on Prolific", list(differences(action, there)))
 
@@ -235,20 +237,16 @@ def _link(action: Action, id: str, logged_as: str, warnings: list[str]) -> Linke
     return Linked(id=id, url=PAGE_THERE.format(id), warnings=warnings)
 
 
-def _leads_here(action: Action, there: RemoteStudy) -> bool:
-    """Whatever the host, since a server can have several names."""
-    path = urlsplit(there.external_study_url or "").path
-    return path.rstrip("/").lower().endswith(f"/s/{action.study.protocol.slug}")
-
-
 def differences(action: Action, there: RemoteStudy) -> Iterator[str]:
     """What has been changed on one side only, in a study that can still send people."""
     if there.status in ("COMPLETED", "AWAITING REVIEW"):
         return
-    if not _leads_here(action, there):
-        yield f"Study {there.id} no longer sends people to {action.address}."
-    known = {each.code for each in there.completion_codes}
     protocol = action.study.protocol
+    link = protocol.recruiter.entry_link(action.address)
+    page, _, query = unquote(there.external_study_url or "").partition("?")
+    if page.rstrip("/").lower() != action.address.lower() or link.partition("?")[2] not in query:
+        yield f"Study {there.id} has another link than {link}. Look at it on Prolific."
+    known = {each.code for each in there.completion_codes}
     codes = {name: way_out.code for name, way_out in protocol.recruiter.exits.items()}
     if any(protocol.recruiter.after_sitting(n).code in known for n in range(1, protocol.sessions)):
         del codes["finished"]

@@ -15,7 +15,7 @@ from pixelguess.participants.payments import PayoutInfo
 from pixelguess.participants.prolific import actions, bonuses, comparing, drafts
 from pixelguess.participants.prolific.actions import WithToken
 from pixelguess.participants.prolific.drafts import Draft
-from pixelguess.participants.prolific.service import ID, MOST_SUBMISSIONS, ProlificId
+from pixelguess.participants.prolific.service import ID, MOST_SUBMISSIONS, PastedId, ProlificId
 from pixelguess.studies import lifecycle
 from pixelguess.studies.access import OwnedStudy
 from pixelguess.web.dependencies import Database, Id
@@ -36,7 +36,7 @@ class LinkedStudies(BaseModel):
 
 
 class ToLink(WithToken):
-    id: ProlificId
+    id: PastedId = Field(description="Or the address of its page on Prolific")
 
 
 class ToCompare(WithToken):

@@ -1,6 +1,7 @@
 """The calls to Prolific. The token goes into one header, and is taken out of whatever is said."""
 
 import json
+import re
 import threading
 from collections.abc import Sequence
 from decimal import Decimal
@@ -8,7 +9,7 @@ from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import httpx
-from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, ValidationError
 
 from pixelguess.errors import Invalid, Refusal
 from pixelguess.fields import shaped
@@ -95,6 +96,15 @@ class _Page(BaseModel):
     def has_next(self) -> bool | None:
         """None if it does not say, as the published description allows."""
         return bool((self.links["next"] or _Link()).href) if "next" in self.links else None
+
+
+def _id_in(pasted: object) -> object:
+    """The last, since a study's address can also name its workspace."""
+    ids = re.findall(r"\b[0-9a-f]{24}\b", pasted.partition("?")[0]) if type(pasted) is str else []
+    return ids[-1] if ids else pasted
+
+
+PastedId = Annotated[ProlificId, BeforeValidator(_id_in)]
 
 
 def cents(amount: Decimal) -> int:
