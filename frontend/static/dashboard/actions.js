@@ -37,13 +37,13 @@ async function submit(form) {
 }
 
 /**
- * Settles only on coming back to this page, so the form stays busy and cannot be sent twice.
+ * Never settles, so the form stays busy and cannot be sent twice.
  * @param {string} address
  */
 function leaveFor(address) {
   document.dispatchEvent(new Event("leaving"));
   location.assign(address);
-  return new Promise((back) => addEventListener("pageshow", back, { once: true }));
+  return new Promise(() => {});
 }
 
 /** @param {string} secret */
@@ -71,6 +71,11 @@ document.addEventListener("submit", async (event) => {
   });
   form.ariaBusy = null;
 });
+
+// A browser may keep a page for Back in spite of `no-store`, and whoever presses it may not be the
+// one who signed in.
+addEventListener("pagehide", ({ persisted }) => persisted && document.body.replaceChildren());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 // A refusal was of the form as it stood.
 document.addEventListener("input", ({ target }) => {

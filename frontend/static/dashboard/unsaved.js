@@ -6,11 +6,11 @@ import { find } from "./page.js";
 
 const form = find("#editor", HTMLFormElement);
 const clash = find("#clash", HTMLElement);
-let sent = false;
+let left = false;
 /** @type {string[]} */
 let clashing = [];
 
-const unsaved = () => !sent && Object.keys(edits(form)).length > 0;
+const unsaved = () => !left && Object.keys(edits(form)).length > 0;
 
 /** Whether to go on with something that would lose edits. @param {string} consequence */
 export function mayLose(consequence) {
@@ -23,12 +23,11 @@ export function guard() {
   addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
 }
 
-document.addEventListener("leaving", () => {
-  sent = true;
-});
-
-// A page that the browser kept would hold what has since been saved, and its codes.
-addEventListener("pageshow", ({ persisted }) => persisted && sent && location.reload());
+function leave() {
+  left = true;
+}
+document.addEventListener("leaving", leave);
+addEventListener("pagehide", leave);
 
 document.addEventListener("click", (event) => {
   const wayOut = event.target instanceof Element && event.target.closest("[data-unsaved]");
