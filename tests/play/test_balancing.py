@@ -41,6 +41,19 @@ def test_no_condition_comes_twice_before_each_has_come_once(pictures, count, blo
         assert len({cell.picture for cell in run}) == blocks
 
 
+@settings(max_examples=20)
+@given(st.integers(2, 4), st.integers(2, 3), st.integers(1, 2))
+def test_every_sitting_has_each_condition_and_places_stay_level(count, sittings, rounds):
+    blocks = count * rounds
+    design = {"conditions": conditions(count), "blocks_per_participant": blocks}
+    balance = Balance(study_of(blocks * sittings, **design, sessions=sittings))
+    runs = [balance.next_run() for _ in range(count)]
+    for run in runs:
+        met = Counter((n // blocks, cell.condition.name) for n, cell in enumerate(run))
+        assert list(met.values()) == [rounds] * count * sittings
+    assert list(places(runs).values()) == [1] * count * blocks * sittings
+
+
 def test_every_eight_participants_make_a_latin_square_of_pictures_and_one_of_places():
     study, runs = study_of(8, conditions=conditions(8), blocks_per_participant=8), []
     for squares in (1, 2, 3):

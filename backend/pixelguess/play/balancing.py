@@ -3,7 +3,7 @@
 The *factors* are the condition, the version, and the tags of the planned contrasts. A *treatment*
 is one value of each. A run meets each scene once, and each treatment as often as the scenes offer
 it. Across runs, each scene gets each treatment, and each treatment each place in the order, equally
-often.
+often. A treatment's visits are spread over the run's sittings.
 """
 
 import random
@@ -31,6 +31,7 @@ class Balance:
         self._cells = list(study.cells.values())
         self._position = {id: position for position, id in enumerate(study.cells)}
         self._blocks, self._stay = study.protocol.blocks, study.blocks_per_picture
+        self._sittings = study.protocol.sessions
         self._conditions = np.array([cell.condition.name for cell in self._cells])
         self._width = 1 if self._stay == 1 else len(study.protocol.conditions)
         options = self._cells[:: self._width]
@@ -62,7 +63,7 @@ class Balance:
         costs = np.sort(self.by_cell.reshape(-1, self._width))[:, : self._stay].sum(axis=1)
         barred = only is not None and self._conditions != only
         options = self._on_different_scenes(self._wanted(len(starts), costs), costs, seen, barred)
-        order = self._cheapest(self._by_place[:: self._stay, self._treatment[options]])
+        order = self._in_order(self._treatment[options])
         cells = [
             cell
             for option, start in zip(options[order].tolist(), starts, strict=True)
@@ -106,6 +107,20 @@ class Balance:
         best = np.minimum.reduceat(priced[:, self._by_scene], self._scene_starts[:-1], axis=1)[kind]
         scenes = self._cheapest(best // len(costs) + again * np.isin(self._scenes, list(seen)))
         return np.argsort(draw).take(best[np.arange(len(wanted)), scenes] % len(costs))
+
+    def _in_order(self, treatments: Numbers) -> Numbers:
+        """The visit for each place. Of a treatment's n, each lies in its own nth of the run.
+
+        That is kept only to the nearest sitting, which leaves room to counterbalance.
+        """
+        costs = self._by_place[:: self._stay, treatments]
+        if (sittings := self._sittings) > 1:
+            alike = treatments[:, None] == treatments
+            k, n = np.tril(alike, -1).sum(axis=1), alike.sum(axis=1)
+            sitting = np.arange(0, self._blocks, self._stay)[:, None] * sittings // self._blocks
+            astray = ((sitting + 1) * n <= k * sittings) | (sitting * n >= (k + 1) * sittings)
+            costs = costs + astray * len(treatments) * (costs.max() + 1)
+        return self._cheapest(costs)
 
     def _visit(self, option: int, blocks: int) -> list[StudyCell]:
         """A picture's neediest cells, most deleted first so that no later target is shown."""
