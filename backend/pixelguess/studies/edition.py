@@ -19,7 +19,7 @@ from pixelguess.studies.groups import check_planned
 from pixelguess.studies.protocol import Protocol
 from pixelguess.studies.recruiting import Recruiter
 from pixelguess.studies.study_pictures import StudyPicture, as_in_study, scenes_of
-from pixelguess.studies.texts import ON_A_STATED_DISPLAY, Texts
+from pixelguess.studies.texts import ATTENTION_CHECK, ON_A_STATED_DISPLAY, Texts
 from pixelguess.wording import counted, listed
 
 MOST_BITS_IN_PLAY, CACHED_BYTES = 6, 2**29
@@ -93,6 +93,7 @@ class LoadedStudy:
             "blocks": protocol.blocks_per_participant,
             "sittings": protocol.sessions,
             "sitting_minutes": math.ceil(self.minutes / protocol.sessions),
+            "attention_check": ATTENTION_CHECK if protocol.catch_trials else "",
         }
         own = (ON_A_STATED_DISPLAY if protocol.display.stated else {}) | protocol.texts
         return Texts(protocol.language, own, facts)

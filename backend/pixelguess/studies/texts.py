@@ -2,8 +2,9 @@
 
 A key that has a "_title" twin is the body of a screen, in Markdown; so are "loading" and the
 instructions of each board and move. The rest are plain lines. Any text can use {title}, {minutes},
-{trials}, {blocks}, {sittings} and {sitting_minutes}. Texts whose key starts with "live_" change
-during play, and keep their other placeholders.
+{trials}, {blocks}, {sittings}, {sitting_minutes} and {attention_check}, which is a sentence if the
+study has catch trials. Texts whose key starts with "live_" change during play, and keep their other
+placeholders.
 A move or a board can have its own wording of one: "live_bet_confirm" is used before
 "live_coefficients_confirm", and that before "live_confirm".
 """
@@ -23,6 +24,7 @@ _FILES = (
     for stage in ("arriving", "asking", "playing", "sittings", "leaving")
 )
 DEFAULTS: dict[str, str] = tomllib.loads("\n".join(file.read_text("utf-8") for file in _FILES))
+ATTENTION_CHECK = "A few easy trials check that you are paying attention."
 # The usual words invite people to change the brightness, which would undo the measurement.
 ON_A_STATED_DISPLAY = {
     "display": "In each group, **three squares** hold a faint disc. Select all six.",
