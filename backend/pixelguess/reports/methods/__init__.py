@@ -54,7 +54,7 @@ def describe(
         ],
         [*procedure.task(design), *questions.asked(design)],
         [
-            *procedure.blocks(study, pictures, early),
+            *procedure.blocks(study, pictures, early, sum(progress.assigned.values())),
             *procedure.quality(design, early),
             *procedure.stopping(design),
         ],
@@ -64,6 +64,7 @@ def describe(
             *analysis.assisted(),
             *(game.bound for game in played),
             *analysis.panels(design),
+            *analysis.by_observer(design, progress.invited),
         ],
         [*analysis.intervals(design, results), *analysis.contrasts(results)],
         [*analysis.predictors(design, results)],

@@ -48,6 +48,13 @@ def panels(design: Protocol) -> Sentences:
         yield "those not yet ruled out; this too is our own."
 
 
+def by_observer(design: Protocol, invited: int) -> Sentences:
+    if invited or design.sessions > 1:
+        yield "An observer’s own bounds pool their trials in one condition over pictures and"
+        yield "sittings. They are plain estimates, and their intervals leave out one trial at a"
+        yield "time, so they hold for that observer on those pictures."
+
+
 def intervals(design: Protocol, results: Results) -> Sentences:
     yield "For one picture, our 95 % intervals come from a jackknife that leaves out one trial at a"
     yield "time or, where that is wider, one participant at a time with Student’s t; they are"

@@ -70,15 +70,20 @@ def _hidden(group: descriptions.Group) -> str:
     return ", and ".join(clauses)
 
 
-def blocks(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns) -> Sentences:
+def blocks(
+    study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns, assigned: int
+) -> Sentences:
+    """`assigned` counts those who were given one condition for all their blocks."""
     blocks = counted(study.protocol.blocks, "block")
     yield f"A run had {blocks} of {counted(study.protocol.trials_per_block, 'trial')}."
     if (sittings := study.protocol.sessions) > 1:
-        yield f"It was played in {sittings} sittings of equal length, and the participant, not the"
-        yield "sitting, was the unit of every analysis."
+        yield f"It was played in {sittings} sittings of equal length, and a participant counted"
+        yield "once, however many of them they played."
     if len(study.cells) > 1:
         yield "A block was one picture under one condition, and newcomers were given the"
-        yield "combinations that had the fewest blocks so far."
+        yield "combinations that had the fewest blocks so far" + (
+            ", within any condition assigned to them." if assigned else "."
+        )
     if study.blocks_per_picture > 1:
         yield f"A participant met a picture in up to {study.blocks_per_picture} blocks, most"
         yield "deleted first and with nested masks, so that no later target was ever shown."
@@ -87,16 +92,21 @@ def blocks(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns
             yield "may account for differences between conditions."
     elif study.protocol.blocks > 1:
         yield "Each of a participant’s blocks had a different scene."
-    yield from _balance(study, pictures, early)
+    yield from _balance(study, pictures, early, assigned)
 
 
-def _balance(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns) -> Sentences:
+def _balance(
+    study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRuns, assigned: int
+) -> Sentences:
     """A tag that is not frozen may have been set after the runs were given out."""
     design = study.protocol
     others = {CONDITION, *(each.name for each in design.questions if each.groups_people)}
     tags = dict.fromkeys(each.by for each in design.contrasts if each.by not in others)
     made = len({tuple(picture.preparation.transforms) for picture in pictures}) > 1
-    factors = ["conditions"] * (len(design.conditions) > 1 and study.blocks_per_picture == 1)
+    mixed = len(design.conditions) > 1 and study.blocks_per_picture == 1
+    factors = ["conditions (unless one was assigned)" if assigned else "conditions"] * mixed
+    if 0 < assigned == early.everyone:
+        factors = []
     factors += ["versions"] * (made or VERSION in tags)
     factors += [f"the contrasted values of “{tag}”" for tag in tags if tag != VERSION]
     if factors and design.blocks > study.blocks_per_picture:
@@ -107,6 +117,8 @@ def _balance(study: LoadedStudy, pictures: Sequence[PictureInfo], early: EarlyRu
             "the scenes, and their order was counterbalanced across participants",
             f"{named} and their order were left to chance",
         )
+    elif assigned and design.blocks > 1:
+        yield "The pictures came in a random order."
 
 
 def quality(design: Protocol, early: EarlyRuns) -> Sentences:
