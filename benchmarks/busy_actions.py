@@ -97,6 +97,19 @@ def live_page(lab):
 
 
 @action
+def observers_page(lab):
+    """Two pages of the observers of the million guesses, each with its learning curve."""
+    slug = lab.large
+
+    def act():
+        for query in ("", "?offset=100"):
+            lab.page(f"/studies/{slug}/observers{query}")
+            lab.download(f"/studies/{slug}/learning.svg{query}")
+
+    return act
+
+
+@action
 def bonus_batches(lab):
     path = f"/studies/{lab.large}/batches"
     return lambda: (lab.post(path, {}), lab.download(f"{path}/1.csv"))
