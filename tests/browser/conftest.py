@@ -28,9 +28,10 @@ def launch():
     whole = shutil.which("chromium") or missing("Chromium")
     shell = shutil.which("chromium-headless-shell") or whole
     with sync_playwright() as playwright:
-        yield lambda *args, window=False: playwright.chromium.launch(
+        yield lambda *args, window=False, **options: playwright.chromium.launch(
             executable_path=whole if window else shell,
             args=[NO_PROLIFIC, *args, *(() if window else NO_GPU)],
+            **options,
         )
 
 

@@ -5,7 +5,7 @@ import csv
 from playwright.sync_api import expect
 
 from tests.browser.player import Player
-from tests.browser.researcher import PASSWORD, check_access
+from tests.browser.researcher import PASSWORD, User, check_access
 
 # A formula to a spreadsheet, and markup to a page.
 HOSTILE = "=1+1<img src=x id=injected>{{7*7}}\",'"
@@ -16,6 +16,7 @@ def sit(user, player, label, sitting):
     """From the experimenter's button to the next experimenter's page."""
     page = user.page
     user.press(f"Start here: {label}")
+    expect(page.locator("#observer")).to_have_text(label)
     if sitting == 1:
         player.consent()
     else:
@@ -24,7 +25,7 @@ def sit(user, player, label, sitting):
     if (label, sitting) == ("DJK", 2):
         player.sees("board")
         page.reload()
-        player.press("ready")
+        player.press("resume")
     expect(player.sees("board")).to_contain_text("Pixel 1 of 2")
     page.wait_for_function("() => document.fullscreenElement")
     assert page.request.get(f"{user.url}/api/v1/studies").status == 401
@@ -33,8 +34,13 @@ def sit(user, player, label, sitting):
     expect(end).to_contain_text("Please tell the experimenter", use_inner_text=True)
     expect(end.locator("button, code").locator("visible=true")).to_have_count(0)
     assert page.evaluate(STORED) == '[{},{},""]'
+    if first := (label, sitting) == ("DJK", 1):
+        (other_tab := page.context.new_page()).goto(page.url)
+        Player(other_tab).sees("sitting-next")
     user.press("For the experimenter: next observer")
-    if (label, sitting) == ("DJK", 1):
+    if first:
+        other_tab.wait_for_url("about:blank")
+        other_tab.close()
         for _ in range(2):  # to the observer's page, and to the dashboard before it
             page.wait_for_url("**/sign-in?*")
             page.go_back()
@@ -92,6 +98,24 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
         user.visit(f"/studies/two-days/{path}")
         user.sees(HOSTILE)
         assert not page.locator("#injected").count()
+
+
+def test_back_shows_nothing_of_the_dashboard_once_an_observer_has_the_browser(site, launch):
+    """Chromium keeps the page that a sign-in led to, in a cache that Playwright turns off."""
+    with launch(window=True, ignore_default_args=["--disable-back-forward-cache"]) as browser:
+        user = User(site, page := browser.new_page())
+        slug = user.lab.study(pictures=[user.lab.upload(name="leaves")])
+        name = user.lab.post(f"/studies/{slug}/invitations", {})["name"]
+        page.context.clear_cookies()
+        user.visit("/pictures")
+        user.type({"Name": user.name, "Password": PASSWORD})
+        user.press("Sign in")
+        user.sees("leaves")
+        user.visit(f"/studies/{slug}/kiosk")
+        user.press(f"Start here: {name}")
+        Player(page).sees("consent")
+        page.evaluate("history.go(-2)")
+        page.wait_for_url("**/sign-in?next=*pictures")
 
 
 def test_a_recruit_gets_a_code_for_a_sitting_and_comes_back_in_another_browser(

@@ -41,6 +41,10 @@ def test_an_assigned_condition_holds_in_every_sitting(lab, study, pictures, onbo
         while guest.state["state"] == "onboarding":
             guest.check()
         guest.finish()
+        assert (guest.state["exit"]["code"], guest.state["exit"]["link"]) == (None, None)
+    page = lab.http.get(lab.get(f"/studies/{slug}/invitations")["items"][0]["link"]).text
+    exits = lab.get(f"/studies/{slug}")["recruiter"]["exits"]
+    assert not [name for name in exits if exits[name]["code"] in page]
     assert (guest.state["debrief"]["trials"], bool(guest.withdrawal_link)) == (4, True)
     trials = lab.table(slug, "trials")
     assert sorted((int(it["picture"]), it["condition"]) for it in trials) == [
@@ -53,6 +57,21 @@ def test_an_assigned_condition_holds_in_every_sitting(lab, study, pictures, onbo
     methods = lab.get(f"/studies/{slug}/report")["methods"]
     for words in ("invited individually", "assigned 1 to “black”", "4 blocks", "in 2 sittings"):
         assert words in methods
+    assert "random order" in methods
+    assert "An observer’s own bounds" in methods
+    assert "counterbalanced" not in methods
+    lab.join(slug, external_id="recruit")
+    methods = lab.get(f"/studies/{slug}/report")["methods"]
+    assert "Conditions (unless one was assigned) were spread evenly" in methods
+
+
+@pytest.mark.parametrize("catch_trials", [0, 6])
+def test_the_consent_tells_of_easy_trials_only_if_there_are_some(lab, pictures, catch_trials):
+    slug = lab.draft(pictures=pictures, conditions=FILLS, trials_per_block=1, catch_trials=3)
+    checked(lab.request("PATCH", f"/studies/{slug}", json={"catch_trials": catch_trials}))
+    lab.post(f"/studies/{slug}/open")
+    page = lab.http.get(f"/s/{slug}").text
+    assert ("A few easy trials" in page, "attention_check" in page) == (catch_trials > 0, False)
 
 
 def test_a_label_is_never_published_or_logged_and_goes_with_a_withdrawal(lab, study):

@@ -14,7 +14,7 @@ from pixelguess.fields import Line
 from pixelguess.participants import labels
 from pixelguess.participants.labels import Labelled
 from pixelguess.participants.listing import Stage, stage
-from pixelguess.play.invitations import KEY_BYTES
+from pixelguess.play.invitations import KEY_BYTES, name_of
 from pixelguess.studies.access import OwnedStudy
 from pixelguess.studies.edition import LoadedStudy, load
 from pixelguess.web.dependencies import Database, Id, Page, Paging, site_url
@@ -32,6 +32,7 @@ class NewInvitation(Labelled):
 
 class InvitationInfo(NewInvitation):
     id: int
+    name: str = Field(description="Their label, or else the invitation's number")
     link: str = Field(description="Theirs alone. It leads to their run from any browser")
     key: str = Field(description="To join with, as `invitation`")
     participant: int | None = Field(description="Their number, once they have consented")
@@ -49,6 +50,7 @@ def _described(
     return InvitationInfo(
         **it.model_dump(include={"id", "key", "condition"}),
         label=(person or it).label,
+        name=name_of(it, person),
         link=f"{site_url(request)}/s/{study.slug}?invitation={it.key}",
         participant=it.participant_id,
         stage=reached if person else None,

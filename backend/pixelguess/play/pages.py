@@ -142,9 +142,10 @@ async def _task_page(request: Request, link: Link) -> Response:
 
 
 async def _invited_page(request: Request, link: Link, key: str, kiosk: bool) -> Response | None:
-    if not (visit := await in_transaction(request, lambda s: invitations.visit(s, link.slug, key))):
+    if not (found := await in_transaction(request, lambda s: invitations.visit(s, link.slug, key))):
         return None
-    page = _filled_in(request, visit, invitation=key, kiosk=kiosk)
+    visit, name = found
+    page = _filled_in(request, visit, invitation=key, kiosk=name if kiosk else None)
     page.headers["Cache-Control"] = "no-store"
     return page
 

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from pixelguess.database.tables import Guess, Participant, Recruit, Study
 from pixelguess.errors import Conflict
 from pixelguess.games import BOARDS, MOVES
-from pixelguess.play import tallies, tokens
+from pixelguess.play import invitations, tallies, tokens
 from pixelguess.play.checks import CheckName
 from pixelguess.play.guesses import Judged, NewGuess
 from pixelguess.play.run import Run, Trial, load_runs
@@ -21,7 +21,7 @@ from pixelguess.science.predictors import REFERENCE
 from pixelguess.science.predictors.scoring import play
 from pixelguess.science.stimuli.masks import Levels
 from pixelguess.studies.edition import load
-from pixelguess.studies.recruiting import ExitName, Recruiter
+from pixelguess.studies.recruiting import NO_RECRUITER, ExitName, Recruiter
 
 
 class TrialState(TypedDict):
@@ -198,18 +198,24 @@ class TokenHolder:
             return number + 1, []
         return number, [level for trial, _, level, _ in reversed(latest) if trial == number]
 
+    def _sent_by(self) -> tuple[Recruiter, str | None]:
+        """Their recruiter, and their id there."""
+        recruit = self._session.get(Recruit, self.participant.id)
+        if not recruit and invitations.was_invited(self._session, self.participant.id):
+            return NO_RECRUITER, None
+        return self.study.recruiter_of(self.participant), recruit.external_id if recruit else None
+
     def _between_sittings(self) -> Finished:
         done = self.participant.sittings_done
-        exit = self.study.recruiter_of(self.participant).after_sitting(done)
+        exit = self._sent_by()[0].after_sitting(done)
         out = WayOut(reason="sitting", code=exit.code, link=exit.link)
         return Finished(state="finished", exit=out, debrief=None, sittings_done=done)
 
     def _finished(self, reason: str) -> Finished:
-        recruit = self._session.get(Recruit, self.participant.id)
-        external_id = recruit.external_id if recruit else None
+        recruiter, external_id = self._sent_by()
         return Finished(
             state="finished",
-            exit=way_out(self.study.recruiter_of(self.participant), reason, external_id),
+            exit=way_out(recruiter, reason, external_id),
             debrief=self._debrief() if reason == "finished" and self._sees_scores else None,
         )
 

@@ -155,9 +155,9 @@ class Recruiter(BaseModel, extra="forbid"):
 
         SONA and Connect credit a study once, by their own link, so theirs has nothing.
         """
-        if self.kind not in ("open", "prolific"):
+        if self.kind not in ("open", "prolific") or not (last := self.exits["finished"].code):
             return Exit()
-        draws = hmac.digest(str(self.exits["finished"].code).encode(), b"%d" % number, "sha256")
+        draws = hmac.digest(last.encode(), b"%d" % number, "sha256")
         code = "".join(_CODE_LETTERS[draw % len(_CODE_LETTERS)] for draw in draws[:_CODE_LENGTH])
         return Exit(
             code=code, link=_PROLIFIC_EXIT.format(code=code) if self.kind == "prolific" else None
@@ -172,3 +172,7 @@ class Recruiter(BaseModel, extra="forbid"):
             link = link.replace("{code}", quote(way_out.code or ""))
             link = link.replace("{id}", quote(external_id or "", safe=""))
         return Exit.model_construct(code=way_out.code, link=link)
+
+
+# Of an invited observer, whom no code or link may pay.
+NO_RECRUITER = Recruiter(exits={name: Exit() for name in get_args(ExitName)})

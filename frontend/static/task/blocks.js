@@ -13,9 +13,9 @@ import { begin } from "./turn.js";
 /**
  * Whatever must come before a block: the checks, and the lesson of a game that is new.
  *
- * @type {(state: PlayState, pause?: boolean) => Promise<Playing | Finished>}
+ * @type {(state: PlayState) => Promise<Playing | Finished>}
  */
-async function prepare(state, pause) {
+async function prepare(state) {
   const checked = state.state === "onboarding";
   while (state.state === "onboarding") {
     const { check, attempt } = state;
@@ -29,14 +29,15 @@ async function prepare(state, pause) {
   const { tile } = begin(state);
   const game = tile.blockGame ?? tile;
   explain(game);
-  if ((await teachIfNew(runner, game)) || checked || pause) await ask("ready");
+  if ((await teachIfNew(runner, game)) || checked) await ask("ready");
   return state;
 }
 
 /** @type {(first: PlayState, resumed: boolean) => Promise<Finished>} */
 export async function playBlocks(first, resumed) {
   // A kiosk needs the press of a button to fill the screen again.
-  let state = await prepare(first, resumed && config.kiosk);
+  if (resumed && config.kiosk) await ask("resume");
+  let state = await prepare(first);
   while (state.state === "playing") {
     const next = await runner.play({
       start: state,

@@ -1,15 +1,35 @@
-/** A lab's computer: the task fills the screen, and the tab keeps nothing for the next observer. */
+/** A lab's computer: the task fills the screen, and no tab keeps anything for the next observer. */
 
+import { note, notes } from "./memory.js";
 import { config, find } from "./page.js";
 
 document.body.classList.toggle("invited", Boolean(config.invitation));
 document.body.classList.toggle("kiosk", Boolean(config.kiosk));
 
+const wipe = () => history.replaceState(null, "");
+
 if (config.kiosk) {
+  find("#observer").textContent = config.kiosk;
+  if (notes().seated !== config.invitation) wipe();
+  note({ seated: config.invitation });
+
   // A browser allows full screen only after a click. During a block it would move the picture.
   addEventListener("click", ({ target }) => {
     if (!(/** @type {Element} */ (target).closest(".sheet .button"))) return;
     document.documentElement.requestFullscreen?.().catch(() => {});
   });
-  find("#vacate").onsubmit = () => history.replaceState(null, "");
+
+  // Each tab says who has the seat now, and one that is someone else's goes blank.
+  const tabs = new BroadcastChannel("pixelguess kiosk");
+  tabs.postMessage(config.invitation);
+  tabs.onmessage = ({ data }) => {
+    if (data === config.invitation) return;
+    wipe();
+    location.replace("about:blank");
+  };
+  find("#vacate").onsubmit = () => {
+    tabs.postMessage(null);
+    wipe();
+  };
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 }

@@ -25,6 +25,7 @@ import { config } from "./page.js";
  * @property {Record<string, string>} [draft] An answer that is still being typed.
  * @property {boolean} [own] Whoever is at this tab began the run, or said that they did.
  * @property {number} [rested] The sitting whose end this tab has shown.
+ * @property {string} [seated] The key of the observer whom a kiosk has in this tab.
  * @property {boolean} [handedOver] They have just said that it is not theirs.
  */
 

@@ -26,7 +26,7 @@ import { nameOf, simplestFirst } from "./games.js";
  * @property {number} blocks In one sitting.
  * @property {number} sittings
  * @property {string} [invitation] The key of an observer whom the researcher has invited.
- * @property {boolean} [kiosk]
+ * @property {string | null} [kiosk] At a lab's computer, what that observer is called.
  * @property {string[]} earlier The studies whose participants cannot join.
  * @property {boolean} own_device
  * @property {string | null} preview_token
