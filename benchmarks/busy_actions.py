@@ -149,6 +149,27 @@ def debriefs(lab):
 
 
 @action
+def answers(lab):
+    """180 people answer three questions at once, in a study that compares people by one."""
+    given = {"age": 20, "vision": "Normal", "story": "x" * 1000}
+    questions = ["age", "vision", {"name": "story", "text": "Your day?", "kind": "text"}]
+    contrast = {"by": "age", "a": "under 40", "b": "40+"}
+    slug = lab.study(pictures=lab.pictures, questions=questions, contrasts=[contrast])
+    crowd = Crowd(lab.service.port, slug)
+    players = [Player(crowd, lab.join(slug).token) for _ in range(180)]
+
+    async def answer(player):
+        for each in given.items():
+            await player.answer(*each)
+        player.close()
+
+    async def rush():
+        await asyncio.gather(*map(answer, players))
+
+    return lambda: uvloop.run(rush())
+
+
+@action
 def delete_study(lab):
     path = f"/studies/{lab.large}"
     del lab.large

@@ -5,13 +5,17 @@ import io
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event, Semaphore
 
 import numpy as np
 import pytest
 from scipy.stats import ttest_ind
 
+from pixelguess.app import CROWD_CONNECTIONS
 from pixelguess.client import Client
 from pixelguess.exports.recompute import recompute
+from pixelguess.play import answers
+from pixelguess.play.service import PlayService
 from pixelguess.studies.questions import LONGEST_ANSWER
 from tests.support import eventually
 from tests.support.lab import API, bearer, checked
@@ -46,7 +50,9 @@ def test_answers_are_checked_kept_once_and_never_hold_up_a_guess_or_a_code(lab):
     assert guest.state["exit"]["code"]
     assert guest.unanswered() == ["comments"]
     longest = "😀" * LONGEST_ANSWER
-    assert guest.answer("comments", "x" * (LONGEST_ANSWER + 1)).status_code == 422
+    assert guest.answer("comments", "x" * (LONGEST_ANSWER + 1)).json()["fields"] == {
+        "answer": "An answer is a number, a text of up to 1,000 characters, or null."
+    }
     body = json.dumps({"question": "comments", "answer": longest}, ensure_ascii=False).encode()
     headers = bearer(guest.token) | {"Content-Type": "application/json"}
     assert lab.http.post(f"{API}/play/answers", content=body, headers=headers).is_success
@@ -59,6 +65,25 @@ def test_answers_are_checked_kept_once_and_never_hold_up_a_guess_or_a_code(lab):
     assert not any("😀".encode() in file for file in archive(lab, slug, free_text=True).values())
     frozen = lab.request("PATCH", f"/studies/{slug}", json={"questions": ["age"]})
     assert frozen.status_code == 409
+
+
+def test_a_rush_of_answers_leaves_room_for_a_last_guess(sqlite_lab, monkeypatch):
+    slug, rush = sqlite_lab.study(questions=["age"], trials_per_block=1), 2 * CROWD_CONNECTIONS
+    answering, finishing = sqlite_lab.join(slug), sqlite_lab.join(slug)
+    arrived, finished, store, answer = Semaphore(0), Event(), answers.store, PlayService.answer
+
+    def slowly(*given):
+        assert finished.wait(10), "the guess waited for the answers"
+        return store(*given)
+
+    monkeypatch.setattr(answers, "store", slowly)
+    monkeypatch.setattr(PlayService, "answer", lambda *given: arrived.release() or answer(*given))
+    with ThreadPoolExecutor(rush) as tabs:
+        replies = tabs.map(answering.answer, ["age"] * rush, range(1, rush + 1))
+        assert all(arrived.acquire(timeout=10) for _ in range(rush))
+        finishing.finish()
+        finished.set()
+    assert [reply.status_code for reply in replies] == [200] * rush
 
 
 def test_texts_stay_text_and_free_text_leaves_only_when_an_owner_asks(sqlite_lab):
@@ -81,6 +106,8 @@ def test_texts_stay_text_and_free_text_leaves_only_when_an_owner_asks(sqlite_lab
         html = lab.page(page)
         assert "&lt;img src=x" in html, page
         assert "<img src=x" not in html, page
+
+    assert "Your answers to any questions" in lab.page(f"/s/{slug}")  # in the consent form
 
     files = archive(lab, slug)
     assert not any(b"Secret Person" in file for file in files.values())

@@ -72,8 +72,8 @@ class Crowd:
 
 
 class Player:
-    def __init__(self, crowd):
-        self.crowd, self.connection, self.token = crowd, None, ""
+    def __init__(self, crowd, token=""):
+        self.crowd, self.connection, self.token = crowd, None, token
 
     async def arrive(self):
         """The page, consent, the checks if there are any, and so the first tile."""
@@ -86,6 +86,9 @@ class Player:
             check = {"check": state["check"], "attempt": 1, "passed": True}
             state = await self._api("POST", "/play/checks", check)
         return state
+
+    async def answer(self, question, answer):
+        await self._api("POST", "/play/answers", {"question": question, "answer": answer})
 
     async def play(self, state):
         crowd, id = self.crowd, int(self.token.split(".")[0])

@@ -2,9 +2,10 @@
 
 import math
 import random
+from collections.abc import Callable
 from typing import Annotated
 
-from pydantic import BaseModel, Field, StrictFloat, StrictInt
+from pydantic import BaseModel, Field, StrictFloat, StrictInt, ValidationError, field_validator
 from sqlmodel import Session
 from typing_extensions import TypedDict
 
@@ -22,6 +23,15 @@ class NewAnswer(BaseModel, extra="forbid"):
     answer: Annotated[str, Field(max_length=LONGEST_ANSWER)] | StrictInt | StrictFloat | None = (
         Field(description="A number may be text, as it was typed. Null skips the question")
     )
+
+    @field_validator("answer", mode="wrap")
+    @classmethod
+    def _in_one_sentence(cls, given: object, check: Callable[[object], Answer]) -> Answer:
+        try:
+            return check(given)
+        except ValidationError as error:
+            text = f"a text of up to {LONGEST_ANSWER:,} characters"
+            raise ValueError(f"an answer is a number, {text}, or null") from error
 
 
 class Unanswered(TypedDict):

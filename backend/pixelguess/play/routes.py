@@ -80,7 +80,7 @@ async def get_unanswered(request: Request, token: Token) -> Unanswered:
 @router.post("/play/answers")
 async def answer_question(request: Request, token: Token, answer: NewAnswer) -> Unanswered:
     """Answer one question. The reply comes once that is stored, and the first answer stands."""
-    return await in_transaction(request, lambda session: answers.store(session, token, answer))
+    return await _service(request).answer(request, token, answer)
 
 
 @router.delete("/play", status_code=204)

@@ -1,5 +1,6 @@
 """The guess path: judge from a cached run, commit with others, and only then reply."""
 
+import asyncio
 from functools import partial
 
 from cachetools import LRUCache
@@ -8,7 +9,8 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Engine
 
 from pixelguess.database.group_commit import GroupCommit, Item, Outcome, Store
-from pixelguess.play import enrolment, sittings, states, visits
+from pixelguess.play import answers, enrolment, sittings, states, visits
+from pixelguess.play.answers import NewAnswer, Unanswered
 from pixelguess.play.checks import Check, PendingCheck, store_checks
 from pixelguess.play.enrolment import Admission, Application, store_applications
 from pixelguess.play.guesses import GuessStore, NewGuess, judge
@@ -36,6 +38,7 @@ class PlayService:
         self.applications = _for_arrivals(partial(store_applications, engine))
         self.checks = _for_arrivals(partial(store_checks, engine))
         self.guesses = GroupCommit(GuessStore(engine))
+        self._answering = asyncio.Lock()
         self._runs: LRUCache[str, Run] = LRUCache(20_000)
 
     @property
@@ -69,6 +72,11 @@ class PlayService:
     async def next_sitting(self, request: Request, token: str) -> State:
         await in_transaction(request, lambda session: sittings.start_own(session, token))
         return await self.state(request, token)
+
+    async def answer(self, request: Request, token: str, new: NewAnswer) -> Unanswered:
+        """One at a time, or a rush would take the connections that a run's last guess needs."""
+        async with self._answering:
+            return await in_transaction(request, lambda session: answers.store(session, token, new))
 
     async def withdraw(self, request: Request, token: str) -> None:
         await in_transaction(request, lambda session: enrolment.withdraw(session, token))
