@@ -158,6 +158,26 @@ def test_conditions_that_differ_are_named(sqlite_lab, tmp_path):
         pg.pool([a, c])
 
 
+def test_people_are_compared_only_by_a_question_that_meant_the_same(sqlite_lab, tmp_path):
+    lab, picture = sqlite_lab, sqlite_lab.upload(size=32)
+    mood = {"name": "mood", "text": "Mood?", "kind": "scale", "least_label": "Sad"}
+    asked = (
+        [AGE | {"most": 30}, mood],
+        [AGE | {"text": "Age?", "least": 40}, mood | {"least_label": "Glad"}],
+    )
+    archives = [
+        saved(lab, tmp_path, lab.draft(pictures=[picture], questions=each), "archive.zip")
+        for each in asked
+    ]
+    with pytest.raises(ValueError, match="different answers to the question mood"):
+        pg.pool(archives, contrasts=[{"by": "mood", "a": "1", "b": "5"}])
+    with pytest.warns(UserWarning, match="asked “Your age.” before the task and “Age.” before"):
+        pooled = pg.pool(archives, contrasts=[{"by": "age", "a": "under 35", "b": "35+"}])
+    assert pooled["contrasts"][0]["b_value"] == "35 or more"
+    with pytest.raises(ValueError, match="“height”"):
+        pg.pool(archives, contrasts=[{"by": "height", "a": "1", "b": "2"}])
+
+
 def test_a_scene_met_again_counts_only_the_first_time_whatever_the_order(sqlite_lab, tmp_path):
     lab, picture = sqlite_lab, sqlite_lab.upload(size=32)
     inverted = lab.post(f"/pictures/{picture}/versions", {"transform": "inverted"})["id"]

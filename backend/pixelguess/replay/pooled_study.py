@@ -1,9 +1,11 @@
 """One study with the pictures of several, which must have had the same conditions."""
 
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 
 from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell, assemble
@@ -55,12 +57,20 @@ def _require_same_conditions(*studies: LoadedStudy) -> None:
 
 
 def _questions(designs: Sequence[Protocol], compared: set[str]) -> list[Question]:
+    """A number means the same whatever its limits. A scale's points mean what its labels say."""
     found: dict[str, Question] = {}
+    offered = attrgetter("kind", "options", "least_label", "most_label")
     for it in chain(*(design.questions for design in designs)):
         first = found.setdefault(it.name, it)
-        alike = (first.kind, first.choices, first.limits) == (it.kind, it.choices, it.limits)
-        if it.name in compared and not alike:
+        if it.name not in compared:
+            continue
+        if offered(first) != offered(it):
             raise ValueError(f"the studies offered different answers to the question {it.name}")
+        if (first.text, first.when) != (it.text, it.when):
+            both = (f"“{each.text}” {each.when} the task" for each in (first, it))
+            warnings.warn(f"For {it.name}, the studies asked {listed(both)}.", stacklevel=4)
+        if it.kind == "number":
+            found[it.name] = first.model_copy(update={"least": None, "most": None})
     return list(found.values())
 
 

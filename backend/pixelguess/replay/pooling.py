@@ -21,6 +21,7 @@ from pixelguess.results.trial_table import TrialTable
 from pixelguess.results.verdicts import judge
 from pixelguess.studies.contrast import Contrast
 from pixelguess.studies.edition import LoadedStudy, StudyCell
+from pixelguess.studies.groups import comparison
 from pixelguess.wording import counted, listed
 
 # How the task looked. It can change how well people guess, though their bounds stay true.
@@ -81,6 +82,8 @@ def pool(
         readers = [stack.enter_context(opened(archive)) for archive in archives]
         asked = [Contrast.model_validate(each) for each in contrasts]
         study, cells = merged([reader.study for reader in readers], asked)
+        for contrast in asked:
+            comparison(study, contrast)  # refuses a misspelt one before the long work
         _warn_of_looks(readers)
         runs = _runs(readers, KINDS[simulated])
         everyone = people(readers, runs, ids, same_people or [] if simulated else same_people)
