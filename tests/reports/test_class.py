@@ -53,7 +53,7 @@ def test_a_student_is_set_beside_the_finishers_the_machines_and_the_paper(lab):
     assert (first["own"], first["trials"], first["others"]) == (score(counts), 8, None)
     assert {who: it["entropy"] for who, it in first["paper"].items()} == {"DJK": 1.32, "DCK": 1.47}
     said = words(checked(ask(student))["html"])
-    assert f"Yours was {jackknifed(counts):.2f}" in said
+    assert f"entropy of 4.00 bits. Yours was {jackknifed(counts):.2f} bits" in said
     assert DEFAULTS["entropy_early"] in said
     assert DEFAULTS["entropy_few"] in said
 
@@ -163,7 +163,8 @@ def test_each_game_is_compared_only_with_itself_in_the_studys_own_words(sqlite_l
     assert public.count("Upper bounds on the") == len(games)
     assert "coefficient entropy, in bits per coefficient" in public
     difference = abs(results["contrasts"][0]["difference"]["estimate"])
-    assert re.search(f"“secret 3” minus that for “secret 4” is −?{difference:.2f} bits", public)
+    assert f"ondition “secret 3” took {difference:.2f} bit" in public
+    assert lab.get(f"/studies/{slug}/report")["answer"]["sentence"] in public
 
 
 def test_the_debrief_is_not_made_in_the_process_that_takes_guesses():
@@ -211,3 +212,18 @@ def test_the_public_page_stands_still_while_someone_plays(sqlite_lab):
     player.finish()
     lab.work()
     assert "10 trials by 2 people" in lab.http.get(f"/published/{slug}").text
+
+
+def test_the_public_page_says_that_it_waits_and_a_latecomer_takes_nothing_off_it(sqlite_lab):
+    lab = sqlite_lab
+    slug = lab.study(published=True, trials_per_block=2)
+    student = lab.join(slug)
+    assert "when everyone has finished" in lab.http.get(f"/published/{slug}").text
+    student.finish()
+    lab.work()
+    assert "2 trials by 1 person" in lab.http.get(f"/published/{slug}").text
+    assert lab.http.get(f"{API}/published/{slug}").json()["up_to_date"]
+    lab.join(slug).solve()
+    lab.work()
+    assert "2 trials by 1 person" in lab.http.get(f"/published/{slug}").text
+    assert not lab.http.get(f"{API}/published/{slug}").json()["up_to_date"]

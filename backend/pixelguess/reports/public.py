@@ -6,7 +6,9 @@ from importlib.metadata import version
 from fastapi import APIRouter, Request, Response
 
 from pixelguess.database.tables import Study
+from pixelguess.figures.study.subject import Subject
 from pixelguess.games import descriptions
+from pixelguess.reports.answer import of_contrast
 from pixelguess.reports.methods import KERSTEN
 from pixelguess.results.cautions import public_cautions
 from pixelguess.results.published import HELD_SECONDS, published_results, published_study
@@ -32,7 +34,8 @@ def _citation(row: Study, protocol: Protocol, address: str) -> str:
 def public_page(request: Request, session: Database, slug: str) -> Response:
     """It shows only what the published JSON has, and the study's title and conditions."""
     row = published_study(session, slug)
-    protocol, results = load(session, row).protocol, published_results(session, row)
+    study, results = load(session, row), published_results(session, row)
+    protocol, subject = study.protocol, Subject(study, results)
     numbered = {id: f"Picture {place}" for place, id in enumerate(protocol.pictures, 1)}
     return render(
         request,
@@ -43,6 +46,7 @@ def public_page(request: Request, session: Database, slug: str) -> Response:
         names=numbered | results.picture_names,
         labels=descriptions.labels(protocol.conditions),
         groups=condition_groups(results),
+        contrasts=[of_contrast(subject, it).sentence for it in results.contrasts if it.difference],
         cautions=public_cautions(results),
         held_minutes=HELD_SECONDS // 60,
         citation=_citation(row, protocol, f"{site_url(request)}/published/{slug}"),

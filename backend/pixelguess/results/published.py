@@ -58,13 +58,16 @@ def _snapshot(session: Session, study: Study) -> tuple[Results, Sums]:
     """Results count the trial on each player's screen, with every predictor's guesses on it.
 
     A player who could watch them change from one trial to the next could work out the answer. So
-    while anyone is playing, one copy is held for a while.
+    while anyone is playing, one copy is held for a while. It is the last that was shown, so the
+    numbers never go back when a latecomer starts.
     """
     results = named_results(session, study, simulated=False)
     sums = stored_sums(session, study, simulated=False)[0]
     playing = select(Participant.id).filter_by(study_id=study.id, kind="person")
-    if not session.exec(playing.where(still_active(load(session, study))).limit(1)).first():
-        return results, sums
-    results.up_to_date = False
+    anyone = session.exec(playing.where(still_active(load(session, study))).limit(1)).first()
+    key, copy = (study.id, study.created_at), results.model_copy(update={"up_to_date": False})
     with _lock:
-        return _held.setdefault((study.id, study.created_at), (results, sums))
+        if anyone:
+            return _held.setdefault(key, (copy, sums))
+        _held[key] = copy, sums
+    return results, sums

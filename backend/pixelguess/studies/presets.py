@@ -38,7 +38,8 @@ TEMPLATES = {
         title="A class",
         description="The main experiment, after which each student sees their entropy beside the "
         "class's, the machines' and the paper's.",
-        design=_design(Condition(), debrief="class"),
+        # The page to project is held back until a student who has given up counts as idle.
+        design=_design(Condition(), debrief="class", abandon_minutes=5),
     ),
     # The paper had no close-up and no rules of exclusion. It does not say how long a sitting was.
     "paper": Template(

@@ -158,7 +158,7 @@ const applied = () => ({
 });
 
 /** These suit any design, so they stay as the researcher left them, unless a template set them. */
-const OWN = ["catch_trials", "exclude_cheats", "closeup"];
+const OWN = ["catch_trials", "exclude_cheats", "closeup", "abandon_minutes"];
 
 /** @param {HTMLInputElement} choice */
 function applyTemplate(choice) {
