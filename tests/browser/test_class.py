@@ -45,4 +45,5 @@ def test_a_class_and_its_follow_up(user, new_page):
 
     student.page.goto(f"{lab.url}/published/{slug}")
     expect(student.page.locator("#basis")).to_contain_text("8 trials by 4 people")
+    assert student.page.locator(".scroll").evaluate("it => it.scrollWidth == it.clientWidth")
     audit(student.page)

@@ -214,6 +214,12 @@ def test_the_public_page_stands_still_while_someone_plays(sqlite_lab):
     assert "10 trials by 2 people" in lab.http.get(f"/published/{slug}").text
 
 
+def test_the_class_template_does_not_wait_long_for_a_student_who_gave_up(sqlite_lab):
+    body = {"slug": "lesson", "title": "Lesson", "pictures": [sqlite_lab.upload()]}
+    made = sqlite_lab.post("/templates/class/studies", body)
+    assert (made["debrief"], made["abandon_minutes"]) == ("class", 5)
+
+
 def test_the_public_page_says_that_it_waits_and_a_latecomer_takes_nothing_off_it(sqlite_lab):
     lab = sqlite_lab
     slug = lab.study(published=True, trials_per_block=2)
