@@ -19,12 +19,12 @@ from pixelguess.pictures.preparing import picture_files
 from pixelguess.science.predictors.network import LOGISTICS
 from training.examples import Batch, Examples
 
-WIDTH = 192
+WIDTH = 256
 LAYERS = 4
 # Examples cost as much to make as to learn from, so a step mixes fresh batches with earlier ones.
 BATCH, FRESH, REPEATED, REMEMBERED = 512, 3, 5, 4000
-CROPS = 40
-LEARNING_RATE = 4e-3
+CROPS = 80
+LEARNING_RATE = 3e-3
 # The weight of a second task, used only in training: to estimate the grey before it was rounded.
 # That says more about each example than its level does. It fades with the learning rate.
 UNROUNDED = 0.5
@@ -136,7 +136,7 @@ def fit(supply: Iterator[list[Tensor]], validation: list[Tensor], steps: int) ->
     return model
 
 
-def main(folder: Path, weights: Path, steps: int = 7000, seed: int = 0) -> None:
+def main(folder: Path, weights: Path, steps: int = 24_000, seed: int = 0) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)

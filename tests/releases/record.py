@@ -13,7 +13,7 @@ from pixelguess.database.backup import back_up
 from pixelguess.database.migrate import schema_version
 from pixelguess.results.stored import METHODS
 from tests.support.in_process import in_process
-from tests.support.lab import photograph, png
+from tests.support.lab import API, bearer, photograph, png
 
 GAMES = [
     {"deleted": 0.3, "window": 3},
@@ -25,6 +25,19 @@ GAMES = [
     {"hole": 3},
     {"deleted": 0.1, "targets": "region"},
 ]
+
+
+def _record_an_observer(lab, picture):
+    """They are between two sittings, and have answered a question."""
+    pictures = [picture, lab.upload(photograph(1, 64), size=64)]
+    lab.study(slug="observed", pictures=pictures, sessions=2, questions=["age"])
+    key = lab.post("/studies/observed/invitations", {"label": "A"})["key"]
+    guest = lab.join("observed", invitation=key)
+    answer = {"question": "age", "answer": 31}
+    lab.http.post(
+        f"{API}/play/answers", json=answer, headers=bearer(guest.token)
+    ).raise_for_status()
+    guest.finish()
 
 
 def main():
@@ -50,6 +63,7 @@ def main():
         lab.join("nested", external_id="finished").finish()
         guest = lab.join("nested", external_id="midway")
         guest.solve()
+        _record_an_observer(lab, picture)
         expected = {
             "methods": METHODS,
             "games": lab.results("games", simulated=True),

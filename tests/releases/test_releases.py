@@ -28,7 +28,8 @@ RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 # The figures of a cell that later methods give otherwise, even where every run is whole.
 MENDED = {
     "0001": {"redundancy_lower", "redundancy_upper"},
-    "0002": {"lower_refuted", "redundancy_upper"},  # by the retrained predictor
+    # By the retrained predictor.
+    "0003": {"lower_refuted", "redundancy_upper", "model_alone", "people_add", "upper_joint"},
 }
 
 
@@ -155,3 +156,18 @@ def test_a_change_that_no_mended_method_accounts_for_is_noticed():
     assert both.why == f"{differences.BY_FIELD['redundancy_lower']} {differences.FINISHED}"
     assert reasons(methods=2, upper=1.6, machine_finished_trials=1) == [None]
     assert [d.why for d in differences.differences({"cells": [cell]}, {"cells": []}, 1)] == [None]
+
+
+def test_a_stored_observer_keeps_their_label_and_answer_and_has_their_next_sitting(
+    tmp_path, database_url, new_lab
+):
+    engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
+    restore(engine, Path(__file__).parent / "0004/database.db")
+    engine.dispose()
+    with new_lab() as lab:
+        [row] = lab.table("observed", "participants")
+        assert (row["label"], row["answer_age"], row["stage"]) == ("A", "31", "between_sittings")
+        [invitation] = lab.get("/studies/observed/invitations")["items"]
+        lab.join("observed", invitation=invitation["key"]).finish()
+        met = {(trial["sitting"], trial["picture"]) for trial in lab.table("observed", "trials")}
+        assert len(met) == len(dict(met)) == len({picture for _, picture in met}) == 2

@@ -12,7 +12,7 @@ def play(view: View, truth: Numbers) -> Played:
 PREDICTOR = Predictor(
     "learned",
     play,
-    version=2,
+    version=3,
     looks=retina.points,
     gives_probabilities=True,
     exact=False,
