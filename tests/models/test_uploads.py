@@ -92,6 +92,45 @@ def test_a_models_life(lab, monkeypatch, tmp_path):
     assert stored(lab, ModelPlay, model_id=id) == stored(lab, UploadedModel, id=id) == 0
 
 
+def test_a_model_that_changed_in_the_last_condition_only_is_a_new_model(sqlite_lab):
+    lab, client = sqlite_lab, client_of(sqlite_lab)
+    conditions = [{"name": "few", "deleted": 0.01}, {"name": "most", "deleted": 0.9}]
+    slug = lab.study(conditions=conditions, trials_per_block=5)
+    for condition in ["few"] * adding.TRIALS_PLAYED_AGAIN + ["most"]:
+        lab.join(slug, invitation=client.invite(slug, condition=condition)["key"]).finish()
+
+    def changed(tile, visible, *rest):
+        return (left if visible.mean() > 0.5 else even)(tile, visible, *rest)
+
+    assert client.add_model(slug, "mine", left) == client.add_model(slug, "mine", changed) == 20
+
+
+def test_a_refused_name_is_told_after_one_block(sqlite_lab):
+    slug, calls = sqlite_lab.study(trials_per_block=20), []
+    for _ in range(4):
+        play(sqlite_lab, slug)
+    with pytest.raises(pg.ApiError, match="people"):
+        client_of(sqlite_lab).add_model(slug, "people", lambda *it: calls.append(it) or even(*it))
+    assert len(calls) < 40
+
+
+def test_a_built_in_predictor_is_benchmarked_as_the_ranking_has_it(sqlite_lab):
+    slug = sqlite_lab.study(trials_per_block=20)
+    for _ in range(2):
+        play(sqlite_lab, slug)
+    rows, archive = ranked(sqlite_lab, slug), archive_of(sqlite_lab, slug)
+    for name in ("median", "learned"):
+        [found] = pg.benchmark(archive, name)
+        assert found == {key: rows[name].get(key) for key in found} | {
+            "people": rows["people"]["upper"]
+        }
+    assert found["people_add"] is not None
+    with pytest.raises(ValueError, match="median"):
+        pg.benchmark(archive, "medain")
+    with pytest.raises(ValueError, match="model of your own"):
+        pg.benchmark(archive, "learned", fresh=100)
+
+
 def test_recompute_notices_other_probabilities(sqlite_lab, tmp_path):
     slug = sqlite_lab.study()
     play(sqlite_lab, slug)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from pixelguess.cli.batch import each_file
-from pixelguess.cli.models import load_model
+from pixelguess.cli.models import predictor_or_model
 from pixelguess.cli.options import (
     Files,
     Json,
@@ -133,7 +133,7 @@ def _chosen(text: str) -> "dict[str, str | Model]":
         known = ", ".join([*PREDICTORS, *sets, "module:function"])
         message = f"give some of {known}, with commas between them"
         raise typer.BadParameter(message, param_hint="--predictors")
-    return {name: name if name in PREDICTORS else load_model(name) for name in names}
+    return {name: predictor_or_model(name) for name in names}
 
 
 def _sweep(

@@ -44,6 +44,12 @@ def load_model(name: str) -> "Model":
     return model
 
 
+def predictor_or_model(name: str) -> "str | Model":
+    from pixelguess.science.predictors import PREDICTORS
+
+    return name if name in PREDICTORS else load_model(name)
+
+
 def benchmark(
     archive: Annotated[Path, typer.Argument(help="A study's archive.zip.")],
     model: ModelName,
@@ -51,10 +57,10 @@ def benchmark(
     fresh: Annotated[int, typer.Option(help="New trials in each cell, to narrow upper_joint.")] = 0,
     as_json: Json = False,
 ) -> None:
-    """Set a model of your own against a study's players, with no server."""
+    """Set your own model, or a built-in predictor, against a study's players, with no server."""
     from pixelguess.replay.benchmark import benchmark
 
-    rows = benchmark(archive, load_model(model), simulated, fresh)
+    rows = benchmark(archive, predictor_or_model(model), simulated, fresh)
     typer.echo(json.dumps(rows) if as_json else "\n\n".join(map(_as_text, rows)))
 
 

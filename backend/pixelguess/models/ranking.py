@@ -14,7 +14,7 @@ from pixelguess.results.added import Added, added
 from pixelguess.results.coding import FreshPlayer, no_fresh_trials
 from pixelguess.results.contrasts import SPEAKS_FOR
 from pixelguess.results.predictions import cost_to, guesses_by
-from pixelguess.results.result_schema import JointBounds, Summary
+from pixelguess.results.result_schema import GroupResult, JointBounds, Summary
 from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.trial_table import Chosen
 from pixelguess.science.bounds.joint import floored
@@ -44,7 +44,7 @@ class Contest:
     def ranked(self, summary: Summary, models: Sequence[Uploaded]) -> ConditionRanking:
         rows = [
             self.people(),
-            *(self._built_in(name, summary) for name in PREDICTORS),
+            *(self.built_in(name, summary.groups) for name in PREDICTORS),
             *map(self.uploaded, models),
         ]
         return ConditionRanking(
@@ -68,7 +68,8 @@ class Contest:
             cross_entropy=self.sample.mean_cost(table["bet_cost"]) if bets else None,
         )
 
-    def _built_in(self, name: str, summary: Summary) -> Standing:
+    def built_in(self, name: str, groups: Sequence[GroupResult]) -> Standing:
+        """What people add to the learned predictor is taken from the results' `groups`."""
         played = self.sample.table[guesses_by(name)] > 0
         fields = _counts(played)
         if played.any():
@@ -77,7 +78,7 @@ class Contest:
             if PREDICTORS[name].gives_probabilities:
                 fields["cross_entropy"] = own.mean_cost(own.table[cost_to(name)])
         this = MODEL.name, CONDITION, self.cell.condition.name, self.sample.bits
-        for group in summary.groups:
+        for group in groups:
             if (name, group.by, group.value, group.bits) == this:
                 fields |= {field: getattr(group, field) for field in JointBounds.model_fields}
         return Standing(name=name, kind="built-in", **fields)

@@ -1,7 +1,7 @@
 """What `Client.add_model` does with a study's archive."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -17,7 +17,8 @@ from pixelguess.science.predictors.models import Model, answers
 
 # As base64, a part with one more play still fits a request. A slow model loses little if stopped.
 BYTES_IN_A_PART, SECONDS_FOR_A_PART = 400_000, 30
-# So many trials tell a model from the one that had its name. Two processors differ by less.
+# So many trials of each condition tell a model from the one that had its name. Two processors
+# differ by less.
 TRIALS_PLAYED_AGAIN, SAME_WITHIN = 3, 1e-3
 # Takes a method, a path under the study's models, and httpx's options.
 Request = Callable[..., Any]
@@ -32,13 +33,17 @@ def add(request: Request, archive: Archive, name: str, model: Model, replace: bo
             for play in reader.plays(id):
                 done[play.participant].append(play.trials)
         left = counted_trials(reader, KINDS) - sum(map(len, chain(*done.values())))
-        parts = _parts(plays(model, _trials(reader, done), max(left, 0)))
-        # The server is left as it is until the model has shown that it can play.
-        first = list(islice(parts, 1))
+        made = plays(model, _trials(reader, done), max(left, 0))
+        # The server is left as it is until the model has shown that it can play: a whole part,
+        # if another is to be deleted for it. Otherwise one block, so that a refusal comes soon.
         if id is not None and not same:
+            first = next(_parts(made), [])
             request("DELETE", f"/{id}")
+        else:
+            first = list(islice(made, 1))
         id = id if same else request("POST", "", json={"name": name})["id"]
-        return sum(_upload(request, f"/{id}/plays", part) for part in chain(first, parts))
+        parts = filter(None, chain([first], _parts(made)))
+        return sum(_upload(request, f"/{id}/plays", part) for part in parts)
 
 
 def _trials(reader: Reader, done: dict[int, list[range]]) -> Iterator[Trial]:
@@ -48,17 +53,21 @@ def _trials(reader: Reader, done: dict[int, list[range]]) -> Iterator[Trial]:
 
 def _is_the_same(model: Model, reader: Reader, id: int) -> bool:
     """Otherwise one name would stand for two models, each on some of the trials."""
-    again = list(islice(_played_before(reader, id), TRIALS_PLAYED_AGAIN))
+    again = list(_played_before(reader, id))
     now = (row for _, given in answers(model, [trial for trial, _ in again]) for row in given)
     pairs = zip(now, again, strict=True)
     return bool(again) and all(np.allclose(new, old, 0, SAME_WITHIN) for new, (_, old) in pairs)
 
 
 def _played_before(reader: Reader, id: int) -> Iterator[tuple[Trial, Any]]:
-    """The first trial of each block that has been uploaded, with what the model gave then."""
+    """Some uploaded trials, with what the model gave then. It may have changed in one game only."""
     before = {(play.participant, play.trial): play.rows[0].copy() for play in reader.plays(id)}
+    taken = Counter[tuple[str, int]]()
     for block in counted_blocks(reader, KINDS):
-        if (key := (block.participant, block.table["trial"].item(0))) in before:
+        key, cell = (block.participant, block.table["trial"].item(0)), block.block.cell
+        alike = cell.condition.name, cell.board.bits
+        if key in before and taken[alike] < TRIALS_PLAYED_AGAIN:
+            taken[alike] += 1
             yield next(block.trials()), before[key]
 
 
