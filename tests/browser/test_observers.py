@@ -100,6 +100,26 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
         assert not page.locator("#injected").count()
 
 
+def test_a_withdrawal_link_is_opened_at_a_kiosk_only_to_be_used_up(user):
+    lab, page, player, opened = user.lab, user.page, Player(user.page), []
+    slug = lab.study()
+    name = lab.post(f"/studies/{slug}/invitations", {})["name"]
+    user.visit(f"/studies/{slug}/kiosk")
+    user.press(f"Start here: {name}")
+    page.context.on("request", lambda it: "/withdraw/" in it.url and opened.append(it.method))
+    player.consent()
+    link = player.sees("board").get_by_role("link", name="Withdraw")
+    for button in ("left", "middle"):
+        link.click(button=button)
+        check_access(page)
+        page.get_by_role("button", name="Back to the task").click()
+    assert (opened, len(lab.table(slug, "participants"))) == ([], 1)
+    link.click()
+    page.get_by_role("button", name="Delete my data").click()
+    expect(page.locator("h1")).to_have_text("Your data have been deleted")
+    assert (opened, lab.table(slug, "participants")) == (["POST"], [])
+
+
 def test_back_shows_nothing_of_the_dashboard_once_an_observer_has_the_browser(site, launch):
     """Chromium keeps the page that a sign-in led to, in a cache that Playwright turns off."""
     with launch(window=True, ignore_default_args=["--disable-back-forward-cache"]) as browser:

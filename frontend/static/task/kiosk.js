@@ -1,7 +1,7 @@
 /** A lab's computer: the task fills the screen, and no tab keeps anything for the next observer. */
 
 import { note, notes } from "./memory.js";
-import { config, find } from "./page.js";
+import { config, find, read } from "./page.js";
 
 document.body.classList.toggle("invited", Boolean(config.invitation));
 document.body.classList.toggle("kiosk", Boolean(config.kiosk));
@@ -18,6 +18,18 @@ if (config.kiosk) {
     if (!(/** @type {Element} */ (target).closest(".sheet .button"))) return;
     document.documentElement.requestFullscreen?.().catch(() => {});
   });
+
+  // Once opened, the link would stay in the history, where the next observer could use it.
+  for (const type of ["click", "auxclick", "contextmenu"]) {
+    for (const link of document.querySelectorAll("a.withdraw")) {
+      link.addEventListener(type, (event) => {
+        event.preventDefault();
+        const { pathname } = /** @type {HTMLAnchorElement} */ (link);
+        find("#withdrawal form").setAttribute("action", pathname);
+        read(find("#withdrawal"), event);
+      });
+    }
+  }
 
   // Each tab says who has the seat now, and one that is someone else's goes blank.
   const tabs = new BroadcastChannel("pixelguess kiosk");

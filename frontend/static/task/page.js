@@ -125,12 +125,17 @@ export function offerWithdrawal(link) {
   find("#withdrawal-address").textContent = link ?? "";
 }
 
-// The instructions can be opened again over any screen of the task.
+// A dialog, such as the instructions, can be opened over any screen of the task.
 
-/** @type {HTMLDialogElement} */
-const dialog = find("#help");
+export const reading = () => Boolean(document.querySelector("dialog[open]"));
 
-export const reading = () => dialog.open;
+/** @type {(dialog: HTMLDialogElement, event: Event) => void} */
+export function read(dialog, event) {
+  // To the screen beneath, any click on a button would be its answer.
+  event.stopPropagation();
+  dialog.showModal();
+  dispatchEvent(new Event("reading"));
+}
 
 /** Make the instructions those of one game. @param {Game} game */
 export function explain(game) {
@@ -140,17 +145,13 @@ export function explain(game) {
 }
 
 for (const button of document.querySelectorAll(".help")) {
-  button.addEventListener("click", (event) => {
-    // To the screen beneath, any click on a button would be its answer.
-    event.stopPropagation();
-    dialog.showModal();
+  button.addEventListener("click", (event) => read(find("#help"), event));
+}
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  find('[type="button"]', dialog).addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => {
+    find(`#${currentScreen()} [data-focus]`).focus();
     dispatchEvent(new Event("reading"));
   });
 }
-
-find("button", dialog).addEventListener("click", () => dialog.close());
-
-dialog.addEventListener("close", () => {
-  find(`#${currentScreen()} [data-focus]`).focus();
-  dispatchEvent(new Event("reading"));
-});
