@@ -53,7 +53,7 @@ def test_answers_are_checked_kept_once_and_never_hold_up_a_guess_or_a_code(lab):
     assert guest.answer("comments", "x" * (LONGEST_ANSWER + 1)).json()["fields"] == {
         "answer": "An answer is a number, a text of up to 1,000 characters, or null."
     }
-    body = json.dumps({"question": "comments", "answer": longest}, ensure_ascii=False).encode()
+    body = json.dumps({"question": "comments", "answer": longest}).encode()
     headers = bearer(guest.token) | {"Content-Type": "application/json"}
     assert lab.http.post(f"{API}/play/answers", content=body, headers=headers).is_success
     stored = lab.get(f"/studies/{slug}/participants/{guest.id}")["answers"]

@@ -69,7 +69,7 @@ def test_verdicts_and_refusals_are_the_same_and_run_at_most_once(both_ways):
         (GUESS | {"level": 16}, {}, 422, 1),
         (GUESS | {"level": "3"}, {}, 422, 0),
         ("{", {}, 422, 0),
-        (" " * 5000 + json.dumps(GUESS), {}, 413, 0),
+        (" " * 16_000 + json.dumps(GUESS), {}, 413, 0),
     ]:
         outcome = both_ways(body, headers)
         assert (outcome.status, outcome.runs) == (status, runs), (body, headers)

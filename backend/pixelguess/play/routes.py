@@ -20,7 +20,8 @@ from pixelguess.studies.recruiting import PageExit
 from pixelguess.web.dependencies import PUBLIC, in_transaction, site_url
 from pixelguess.web.rates import address
 
-LARGEST_BODY = 4096
+# The longest answer fits, even if every letter is escaped to 12 bytes.
+LARGEST_BODY = 16_000
 router = APIRouter(tags=["participants"], max_body_size=LARGEST_BODY)
 
 
