@@ -161,3 +161,14 @@ def test_a_viewer_sees_labels_but_no_links(lab, study):
         (True, False),
     ]
     assert key not in lab.page(f"/studies/{slug}/kiosk")
+
+
+def test_the_archive_has_the_whole_consent_screen_that_each_person_saw(lab, study):
+    slug = study(sessions=2)
+    invited, stranger = joined(lab, slug), lab.join(slug)
+    files = zipfile.ZipFile(io.BytesIO(lab.request("GET", f"/studies/{slug}/archive.zip").content))
+    for guest in (invited, stranger):
+        version = lab.get(f"/studies/{slug}/participants/{guest.id}")["consent_version"]
+        text = files.read(f"consent/{version}.md").decode()
+        assert "The study has 2 sittings" in text
+        assert ("under a label" in text) == (guest is invited)

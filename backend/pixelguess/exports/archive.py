@@ -130,7 +130,8 @@ def _consent_texts(
     agreed = select(Participant.consent_version).filter_by(study_id=study.id).distinct()
     versions = set(session.exec(agreed))
     texts = [LoadedStudy(study.id, edition.protocol, {}).texts for edition in history]
-    return {t.consent_version: t.text("consent") for t in texts if t.consent_version in versions}
+    forms = (each.consent(invited) for each in texts for invited in (False, True))
+    return {form.version: form.text for form in forms if form.version in versions}
 
 
 def _picture_rows(session: Session, study: LoadedStudy) -> Iterator[dict[str, Any]]:

@@ -184,13 +184,17 @@ class _Admissions:
         id = application.external_id or ""
         if cause := obstacle(self.status, self.places, self.departed.get(id), id in self.took_part):
             raise TurnedAway(cause)
-        if application.consent_version not in (None, self.study.texts.consent_version):
+        if application.consent_version not in (None, _consent_version(self.study, application)):
             raise Outdated("The consent text has changed. Load the page again and read it.")
         self.places -= 1
         self.newcomers[key := digest(application.join_key)] = application
         if application.external_id:
             self.newcomers_by_id[application.external_id.casefold()] = key
         return key
+
+
+def _consent_version(study: LoadedStudy, application: Application) -> str:
+    return study.texts.consent(bool(application.invitation)).version
 
 
 def _by_key(rows: Iterable[Any]) -> dict[str, Participant]:
@@ -230,7 +234,7 @@ def _row(study: LoadedStudy, kind: Kind, key: str, application: Application) -> 
         "seed": secrets.token_bytes(16),
         "join_digest": key,
         "edition": study.edition,
-        "consent_version": study.texts.consent_version,
+        "consent_version": _consent_version(study, application),
         "shared_browser": application.shared_browser,
         "next_check": FIRST_CHECK.name if study.protocol.onboarding else None,
     }

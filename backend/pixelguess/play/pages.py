@@ -69,7 +69,6 @@ def _shell(root: str, study: LoadedStudy, preview: bool) -> tuple[str, dict[str,
     config = {
         "api": root + API,
         "slug": protocol.slug,
-        "consent_version": study.texts.consent_version,
         "onboarding": protocol.onboarding,
         "games": looks.games(protocol),
         "closeup": protocol.closeup,
@@ -154,6 +153,7 @@ def _filled_in(request: Request, visit: Visit, preview: str = "", **own: Any) ->
     assert visit.recruiter
     before, config, after = _shell(request.app.state.settings.root_path, visit.study, bool(preview))
     own |= {
+        "consent_version": visit.study.texts.consent("invitation" in own).version,
         "external_id": visit.external_id,
         "preview_token": preview or None,
         "standing": visit.standing,

@@ -15,6 +15,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -46,6 +47,18 @@ def _filled(text: str, facts: Mapping[str, object]) -> str:
     return re.sub(r"\{(\w+)\}", lambda name: str(facts.get(name[1], name[0])), text)
 
 
+class Consent(NamedTuple):
+    """All that the consent screen says, and the name that it is stored under."""
+
+    version: str
+    text: str
+
+    @classmethod
+    def of(cls, paragraphs: list[str]) -> "Consent":
+        text = "\n\n".join(paragraphs)
+        return cls("v" + hashlib.sha256(text.encode()).hexdigest()[:12], text)
+
+
 class Texts:
     """The defaults under a study's replacements, with `{name}` filled in from `facts`."""
 
@@ -57,7 +70,13 @@ class Texts:
         alike = {key: replacements[by] for key, by in _STANDS_FOR.items() if by in replacements}
         texts = {**DEFAULTS, **alike, **replacements}
         self.all = {key: _filled(text, facts) for key, text in texts.items()}
-        self.consent_version = "v" + hashlib.sha256(self.all["consent"].encode()).hexdigest()[:12]
+        form = ["consent", *["consent_sittings"] * (facts.get("sittings", 1) != 1)]
+        self._consents = [
+            Consent.of([self.all[key] for key in keys]) for keys in (form, [*form, "consent_label"])
+        ]
+
+    def consent(self, invited: bool) -> Consent:
+        return self._consents[invited]
 
     def text(self, key: str, **facts: object) -> str:
         return _filled(self.all[key], facts)
