@@ -49,7 +49,8 @@ def test_a_study_is_shared_with_a_viewer_who_sees_no_controls(user, new_user):
     user.press("Add member")
     user.sees(viewer.name, "#members")
     user.press("Publish the results")
-    assert checked(user.lab.http.get(user.field("Public address").input_value()))["cells"]
+    assert checked(user.lab.http.get(user.field("The same as JSON").input_value()))["cells"]
+    assert "available as JSON" in user.lab.http.get(user.field("Public page").input_value()).text
 
     tabs = ["", "/edit", "/participants", f"/participants/{guest.id}", "/exports", "/sharing"]
     for path in [*(f"/studies/{slug}{tab}" for tab in tabs), f"/pictures/{picture}"]:

@@ -81,7 +81,7 @@ def test_each_condition_plays_to_the_end(player, open_study, condition):
 
 
 def test_without_consent_nothing_is_stored_and_only_one_count_is_sent(page, player, open_study):
-    study, fetched = open_study(recruiter=PROLIFIC), []
+    study, fetched = open_study(recruiter=PROLIFIC, catch_trials=1), []
     page.on("request", lambda request: fetched.append(request))
     page.goto(study.url + ENTRY)
     consent = player.sees("consent").inner_text()

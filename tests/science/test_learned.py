@@ -164,9 +164,13 @@ def test_uniform_noise_costs_all_its_bits(bits, pattern):
     assert bits <= -np.log2(predicted).mean() < bits + 2
 
 
-def test_a_picture_of_uniform_noise_costs_at_least_4_bits():
-    noise = np.random.default_rng(0).integers(16, size=(128, 128), dtype=np.uint8)
-    assert 4 <= cost(patches_of(noise), True) < 4.05
+def test_a_picture_of_uniform_noise_costs_4_bits_and_its_targets_no_less_than_other_levels():
+    """Only the expected cost is bound to be 4 or more. One picture's falls on either side of it."""
+    patches = patches_of(np.random.default_rng(0).integers(16, size=(128, 128), dtype=np.uint8))
+    costs = -np.log2(probabilities(patches, np.ones(patches.shape, bool), 4).astype(float))
+    paid = costs[np.arange(len(costs)), patches[TARGET]]
+    assert 4 <= costs.mean() < 4.005
+    assert abs(paid.mean() - costs.mean()) < min(3 * stats.sem(paid), 0.003)
 
 
 def test_a_fractal_costs_about_its_calculated_erasure_entropy():
