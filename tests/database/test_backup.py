@@ -47,6 +47,21 @@ def test_a_backup_comes_back_whole_in_either_database_and_play_goes_on(
         back_up(lab.engine, backup)
 
 
+def test_a_worker_that_outlives_a_restore_forgets_the_later_guesses(
+    sqlite_lab, empty, new_lab, tmp_path
+):
+    guest = sqlite_lab.join(slug := sqlite_lab.study())
+    guest.solve()
+    back_up(sqlite_lab.engine, backup := tmp_path / "backup.db")
+    guest.finish()
+    assert sqlite_lab.results(slug)["cells"][0]["trials"] == 5
+    restore(empty, backup)
+    with new_lab() as restored:
+        [cell] = restored.results(slug)["cells"]
+        assert cell["trials"] - cell["machine_finished_trials"] == 1
+        assert {row["trial"] for row in restored.table(slug, "guesses")} == {"1"}
+
+
 def test_a_cut_backup_is_refused(lab, tmp_path):
     lab.study()
     backup, target = tmp_path / "backup.db", connect(Settings(data_dir=tmp_path, database_url=None))

@@ -34,7 +34,8 @@ from pixelguess.studies.protocol import Design
 MACHINE_SECONDS, WHILE_GUESSES_COME = 0.75, 0.2
 ROWS_IN_A_STEP = 300
 # A trial table is kept from one job to the next, but only once all that it holds has been saved.
-_tables: TTLCache[int, tuple[object, StudyTrials]] = TTLCache(32, ttl=600)
+# Results older than that saving mean that the database has gone back, as in a restore.
+_tables: TTLCache[int, tuple[object, float, StudyTrials]] = TTLCache(32, ttl=600)
 _lock = threading.Lock()
 
 
@@ -45,14 +46,15 @@ def refresh(engine: Engine, study_id: int) -> None:
             return
         edition = load(session, study)
         played = _what_is_played(study, edition)
+        stamps = select(Result.version, Result.computed_at).filter_by(study_id=study_id)
+        stored, stored_at = session.exec(stamps).first() or (None, 0.0)
         with _lock:
-            kept_for, trials = _tables.pop(study_id, (None, None))
-        if trials is None or kept_for != played:
+            kept_for, saved_at, trials = _tables.pop(study_id, (None, 0.0, None))
+        if trials is None or kept_for != played or stored_at < saved_at:
             trials = StudyTrials(edition)
             loading.read_fresh(session, trials)
         loading.read_participants(session, trials)
         changed = loading.read_new_guesses(session, trials)
-        stored = session.exec(select(Result.version).filter_by(study_id=study_id)).first()
     deadline = time.monotonic() + (WHILE_GUESSES_COME if changed else MACHINE_SECONDS)
     try:
         columns, complete = trials.play_predictors(deadline - time.monotonic())
@@ -61,6 +63,7 @@ def refresh(engine: Engine, study_id: int) -> None:
         # After an upgrade the model may have every block to play, and until then nobody is judged.
         if complete or stored in (None, version()):
             trials.fresh.allow(spare)
+            stored_at = time.time()
             _publish(engine, study, edition, trials, complete)
     except IntegrityError:
         # A withdrawal or a deletion has overtaken this job, and has left the study stale.
@@ -68,7 +71,7 @@ def refresh(engine: Engine, study_id: int) -> None:
             raise
         return
     with _lock:
-        _tables[study_id] = played, trials
+        _tables[study_id] = played, stored_at, trials
 
 
 def _what_is_played(study: Study, edition: LoadedStudy) -> object:
