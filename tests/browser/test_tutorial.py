@@ -77,7 +77,7 @@ def screenshot(page, parts, margin=12):
     right = max(box["x"] + box["width"] for box in boxes) + margin
     bottom = max(box["y"] + box["height"] for box in boxes) + margin
     whole = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
-    return whole.crop((left, top, right, bottom)).quantize(128, Image.Quantize.MAXCOVERAGE)
+    return whole.crop((left, top, right, bottom))
 
 
 def finished(page):
