@@ -97,8 +97,10 @@ def test_a_model_is_handed_its_own_arrays_and_the_band_unless_it_asks_for_candid
     assert [row["cross_entropy"]["estimate"] for row in rows] == pytest.approx([3] * len(rows))
     assert pg.benchmark(archive, pg.batched(looking, 5)) == rows
     trials = list(pg.tiles(archive))
-    expected = [(trial.band or trial).tile for trial in trials] + [trial.tile for trial in trials]
-    assert len(handed) == len(expected) == 2 * sum(row["trials"] for row in rows)
+    # The first batch, a block of four, is played again, with every other trial twice.
+    batches = trials[:4] + [trials[at] for at in (0, 0, 2, 2)] + trials[4:]
+    expected = [(trial.band or trial).tile for trial in trials] + [trial.tile for trial in batches]
+    assert len(handed) == len(expected) == 2 * sum(row["trials"] for row in rows) + 4
     assert all(map(np.array_equal, handed, expected))
 
 

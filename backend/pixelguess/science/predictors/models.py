@@ -23,6 +23,8 @@ from pixelguess.science.stimuli.masks import Levels
 Model = Callable[..., Any]
 Probabilities = NDArray[np.float32]
 CHECKED_AT_A_TIME = 16
+# More than rounding moves a probability, even in half precision.
+MOVED_BY = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,8 @@ def batched(function: Model, size: int = 64) -> Batched:
     """A model from `function(tiles, visible, y, x, bits)`, which plays up to `size` trials at once.
 
     `tiles` and `visible` have shape (trials, side, side), `y` and `x` have shape (trials,), and
-    `bits` is one number. It gives shape (trials, 2**bits).
+    `bits` is one number. It gives shape (trials, 2**bits). The first batch is played again in
+    other company, to check that each trial is treated by itself.
     """
     if not isinstance(size, int) or size < 1:
         raise ValueError(f"size must be a whole number of at least 1, not {size!r}")
@@ -84,15 +87,40 @@ def answers(model: Model, trials: Iterable[S]) -> Iterator[tuple[list[S], Probab
     def handed(trial: Shown) -> Shown:
         return trial if on_screen else trial.band or trial
 
+    def played(some: Sequence[Shown]) -> Probabilities:
+        views = list(map(handed, some))
+        if isinstance(model, Batched):
+            given = _ask(function, _stacked(views), on_screen, some, (len(some),))
+        else:
+            pairs = zip(views, some, strict=True)
+            given = np.array([_ask(function, vars(v), on_screen, [t], ()) for v, t in pairs])
+        return normalised(given, [trial.name for trial in some].__getitem__)
+
+    unchecked = isinstance(model, Batched)
     for _, alike in groupby(trials, lambda trial: _form(handed(trial))):
         while some := list(islice(alike, size)):
-            views = list(map(handed, some))
-            if isinstance(model, Batched):
-                given = _ask(function, _stacked(views), on_screen, some, (len(some),))
-            else:
-                pairs = zip(views, some, strict=True)
-                given = np.array([_ask(function, vars(v), on_screen, [t], ()) for v, t in pairs])
-            yield some, normalised(given, [trial.name for trial in some].__getitem__)
+            rows = played(some)
+            if unchecked and len(some) > 1:
+                _check_apart(played, some, rows)
+                unchecked = False
+            yield some, rows
+
+
+def _check_apart(
+    played: Callable[[Sequence[Shown]], Probabilities], batch: Sequence[Shown], rows: Probabilities
+) -> None:
+    """A batch's tiles show each other's answers, so no row may depend on the other trials.
+
+    The batch keeps its shape, so a processor rounds alike. A model that draws at random is let be.
+    """
+    every_other = [batch[at - at % 2] for at in range(len(batch))]
+    moved = np.abs(played(every_other) - rows)[::2].max() > MOVED_BY
+    if moved and np.abs(played(batch) - rows).max() < MOVED_BY / 10:
+        raise ValueError(
+            f"the model's answers for {_named(batch)} depend on the other trials in it, whose "
+            "tiles show the truth. It must treat each tile by itself: keep filters and softmaxes "
+            "off the first axis, and put a network in evaluation mode"
+        )
 
 
 def _takes_candidates(function: Model) -> bool:
