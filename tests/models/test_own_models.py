@@ -13,6 +13,7 @@ from tests.models.played import even, left
 from tests.support.lab import photograph
 
 LEVELS = pg.prepare(photograph(0), size=32)
+ARCHIVE = Path(__file__).parents[1] / "releases/0001/archive.zip"
 
 
 def test_known_costs():
@@ -26,6 +27,15 @@ def test_known_costs():
 def test_a_zero_on_the_truth_costs_the_floors_twenty_bits():
     found = pg.score(np.ones((4, 4), int), lambda *_: [1, 0], bits=1)
     assert found.cross_entropy == pytest.approx(20, abs=1e-4)
+
+
+def test_the_floor_leaves_a_confident_models_order_of_guesses_alone():
+    def confident(*trial):
+        return left(*trial) ** 8
+
+    assert pg.score(LEVELS, confident).histogram == pg.score(LEVELS, left).histogram
+    mild, sure = (pg.benchmark(ARCHIVE, model, simulated=True) for model in (left, confident))
+    assert [row["upper"] for row in sure] == [row["upper"] for row in mild]
 
 
 @settings(max_examples=10)
@@ -169,5 +179,4 @@ def test_an_estimates_spread_uses_nothing_hidden_and_noise_costs_its_depth():
 
 
 def test_a_benchmark_prints_plain_numbers():
-    archive = Path(__file__).parents[1] / "releases/0001/archive.zip"
-    assert "np.float" not in repr(pg.benchmark(archive, even, simulated=True))
+    assert "np.float" not in repr(pg.benchmark(ARCHIVE, even, simulated=True))

@@ -17,9 +17,8 @@ from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.results.result_schema import GroupResult, JointBounds, Summary
 from pixelguess.results.study_trials import StudyTrials
 from pixelguess.results.trial_table import Chosen
-from pixelguess.science.bounds.joint import floored
 from pixelguess.science.predictors import MODEL, PREDICTORS
-from pixelguess.science.predictors.view import by_probability
+from pixelguess.science.predictors.models import guesses_and_costs
 from pixelguess.studies.contrast import CONDITION
 from pixelguess.studies.edition import StudyCell
 
@@ -88,10 +87,9 @@ class Contest:
         fields = _counts(played)
         if played.any():
             own = self.sample.where(played)
-            found = by_probability(floored(given), own.table["truth"].astype(np.int16))
-            assert found.costs is not None
-            fields |= _as_a_guesser(own, found.guess_numbers)
-            fields["cross_entropy"] = own.mean_cost(found.costs)
+            guess_numbers, costs = guesses_and_costs(given, own.table["truth"])
+            fields |= _as_a_guesser(own, guess_numbers)
+            fields["cross_entropy"] = own.mean_cost(costs)
             fields |= added(self.trials, own.table, given.astype(float), fresh).bounds
         return Standing(name=model.name, kind="uploaded", model=model.id, **fields)
 

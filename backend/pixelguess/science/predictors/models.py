@@ -17,7 +17,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pixelguess.science.bounds.joint import floored
 from pixelguess.science.entropy import Floats
+from pixelguess.science.predictors.view import Numbers, by_probability
 from pixelguess.science.stimuli.masks import Levels
 
 Model = Callable[..., Any]
@@ -190,3 +192,10 @@ def normalised(given: NDArray[np.floating], name: Callable[[int], str]) -> Proba
             raise ValueError(f"the model gave {fault} for {name(int(rows.argmax()))}")
     scaled = given / given.max(axis=1, keepdims=True).astype(float)
     return np.asarray(scaled / scaled.sum(axis=1, keepdims=True), np.float32)
+
+
+def guesses_and_costs(given: Probabilities, truth: NDArray[np.integer]) -> tuple[Numbers, Floats]:
+    """The floor is only for the costs. In the order of guesses it would tie all unlikely levels."""
+    costs = -np.log2(floored(given)[np.arange(len(truth)), truth])
+    with np.errstate(divide="ignore"):
+        return by_probability(given, truth.astype(np.int16)).guess_numbers, costs

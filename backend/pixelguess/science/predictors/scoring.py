@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.progress import counting
-from pixelguess.science.bounds.joint import floored
 from pixelguess.science.bounds.shannon import Bounds, bounds
 from pixelguess.science.checks import Source, checked_levels, level_count
 from pixelguess.science.entropy import histogram
 from pixelguess.science.predictors import PREDICTORS, named
-from pixelguess.science.predictors.models import Model, Shown, answers
-from pixelguess.science.predictors.view import Played, Predictor, View, by_probability, view_of
+from pixelguess.science.predictors.models import Model, Shown, answers, guesses_and_costs
+from pixelguess.science.predictors.view import Played, Predictor, View, view_of
 from pixelguess.science.stimuli.masks import Fill, Levels, Mask, Offsets
 
 PATCH_BYTES = 2**23
@@ -121,9 +120,9 @@ def _model_score(
     with counting("Pixels", total) as advance:
         for some, given in answers(model, trials):
             truth = np.array([picture[trial.y, trial.x] for trial in some], np.int16)
-            played = by_probability(floored(given), truth)
-            counts += histogram(played.guess_numbers - 1, shape=counts.shape)
-            cost += 0 if played.costs is None else float(played.costs.sum())
+            guess_numbers, costs = guesses_and_costs(given, truth)
+            counts += histogram(guess_numbers - 1, shape=counts.shape)
+            cost += float(costs.sum())
             advance(len(some))
     return Score(**vars(bounds(counts, bits)), cross_entropy=cost / total)
 
