@@ -112,6 +112,7 @@ def test_a_tensor_is_taken():
     [
         (lambda: np.ones(15), r"shape \(15,\).*shape \(16,\)"),
         (lambda: 7.5, "from_estimate"),
+        (lambda: LEVELS, "from_estimate"),
         (lambda: np.full(16, np.nan), "NaN"),
         (lambda: np.full(16, np.inf), "infinity"),
         (lambda: np.arange(16) - 3, "negative.*softmax"),
@@ -143,6 +144,8 @@ def test_other_mistakes_are_named():
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: np.inf)), "NaN or infinity"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t * 17.0)), "from 0 to 15"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: 119)), "reaches 119.*from 0 to 15"),
+        (lambda: pg.score(LEVELS * 4, pg.from_estimate(lambda t, *_: t * 4.0), 6), "from 0 to 63"),
+        (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t / 15 + 0.1)), "from 0 to 1,"),
         (lambda: pg.score(LEVELS, pg.from_estimate(even)), "one number or a whole tile"),
         (
             lambda: pg.score(LEVELS, pg.from_estimate(lambda t, v, *_: inpaint_biharmonic(t, ~v))),

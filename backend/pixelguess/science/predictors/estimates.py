@@ -40,7 +40,9 @@ def _round_about(
     if not np.isfinite(centre := _estimate(found, tile, visible, y, x)):
         raise ValueError("the estimate is NaN or infinity")
     # An overshoot is clipped, but clipping screen greys would quietly call every pixel white.
-    if found.mean() > 2.5 * 2**bits:
+    # At 6 bits only the brightest greys give that away.
+    known = found[visible] if found.shape == tile.shape else found
+    if max(found.mean(), known.max(initial=0)) > 2.5 * 2**bits:
         raise ValueError(
             f"the estimate reaches {found.max():g}, but must be in the tile's own levels, "
             f"from 0 to {2**bits - 1}"
@@ -54,8 +56,8 @@ def _round_about(
 
 def _estimate(found: Floats, tile: Levels, visible: NDArray[np.bool_], y: int, x: int) -> float:
     if found.shape == tile.shape:
-        # scikit-image divides whole numbers by 255, and most networks answer from 0 to 1.
-        if found.max() <= 1 and tile.sum(where=visible) > 2 * visible.sum():
+        # scikit-image divides whole numbers by 255, and most networks answer from about 0 to 1.
+        if found.max() <= 1.5 and tile.sum(where=visible) > 2 * visible.sum():
             raise ValueError(
                 "the filled-in tile runs from 0 to 1, but must be in the tile's own levels; "
                 "scikit-image keeps them if it is given tile.astype(float)"

@@ -160,7 +160,8 @@ def _ask(
         what = f"{type(error).__name__}: {error}{line}"
         raise ValueError(f"the model failed on {_named(trials)} with {what}") from error
     if given.shape != (wanted := (*rows, 2 ** view["bits"])):
-        hint = "; pixelguess.from_estimate turns an estimate into them" * (given.shape == rows)
+        estimate = given.shape in (rows, view["tile"].shape)
+        hint = "; pixelguess.from_estimate turns an estimate into them" * estimate
         raise ValueError(
             f"the model gave shape {given.shape} for {_named(trials)}, but its probabilities must "
             f"have shape {wanted}{hint}"
