@@ -66,3 +66,25 @@ def test_the_commands(slug, sqlite_lab):
     }.items():
         with pytest.raises(ValueError, match=words):
             run("benchmark", "archive.zip", name)
+
+
+def test_a_file_is_loaded_by_its_path_and_what_it_prints_is_kept_out_of_the_json(slug):
+    def run(name):
+        words = ["benchmark", "archive.zip", name, "--json"]
+        return CliRunner().invoke(app, words, catch_exceptions=False).stdout
+
+    Path("pixelguess").mkdir()
+    for file in ("pixelguess/random.py", "my-model.v2.py"):
+        Path(file).write_text(
+            "print('Loaded')\nmodel = lambda *_: [1] * 16\nbad = lambda *_: 1 / 0"
+        )
+        assert json.loads(run(f"{file}:model"))[0]["trials"] == 20
+    Path("unloadable.py").write_text("\nweights")
+    for name, words in {
+        "pixelguess/random.py:bad": "random.py, line 3",
+        "unloadable:model": "NameError.*unloadable.py, line 2",
+        "elsewhere/unloadable.py:model": "No such file",
+        "medain": "median",
+    }.items():
+        with pytest.raises(ValueError, match=words):
+            run(name)

@@ -7,11 +7,14 @@ Every array that it gets is made for that one call, so it can neither reach the 
 nor spoil another trial by writing to it.
 """
 
+import importlib
 import inspect
+import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +30,7 @@ Probabilities = NDArray[np.float32]
 CHECKED_AT_A_TIME = 16
 # More than rounding moves a probability, even in half precision.
 MOVED_BY = 0.01
+_NOT_THE_MODELS = "<frozen", importlib.__file__, f"{Path(__file__).parents[2]}{os.sep}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,10 +159,7 @@ def _ask(
             function(view["tile"], view["visible"], view["y"], view["x"], view["bits"], **more)
         )
     except Exception as error:
-        own = [f for f in traceback.extract_tb(error.__traceback__) if "pixelguess" not in f[0]]
-        line = f" ({own[0].filename}, line {own[0].lineno})" if own else ""
-        what = f"{type(error).__name__}: {error}{line}"
-        raise ValueError(f"the model failed on {_named(trials)} with {what}") from error
+        raise ValueError(f"the model failed on {_named(trials)} with {located(error)}") from error
     if given.shape != (wanted := (*rows, 2 ** view["bits"])):
         estimate = given.shape in (rows, view["tile"].shape)
         hint = "; pixelguess.from_estimate turns an estimate into them" * estimate
@@ -167,6 +168,14 @@ def _ask(
             f"have shape {wanted}{hint}"
         )
     return given
+
+
+def located(error: Exception) -> str:
+    """With the line of the researcher's own code that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_MODELS)]
+    line = f" ({own[0].filename}, line {own[0].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{line}"
 
 
 def _named(trials: Sequence[Shown]) -> str:
