@@ -237,9 +237,21 @@ def test_people_add_to_a_model_that_knows_nothing_and_that_can_be_contrasted(sql
     lab.work()
     few, most = client.model_cells(slug, "even")
     assert few["people_add"]["low"] > 0.5
+    page = lab.page(f"/studies/{slug}/models")
+    assert "People added something to “even”. People added nothing clear to “learned”." in page
+    assert page.count("on the very trials") == 1
     found = client.contrast(slug, "condition", "few", "most", model="even")
     assert (found["a"], found["b"]) == (few["people_add"], most["people_add"])
     assert (found["difference"]["estimate"] < -0.5, found["planned"]) == (True, False)
+
+
+def test_the_page_says_what_a_bound_with_a_hole_is_about(sqlite_lab):
+    slug = sqlite_lab.study(conditions=[{"hole": 2}])
+    play(sqlite_lab, slug)
+    sqlite_lab.work()
+    page = sqlite_lab.page(f"/studies/{slug}/models")
+    assert "given only what is shown outside the 5" in page
+    assert "erasure entropy" not in page
 
 
 def test_bad_uploads_are_refused_and_store_nothing(lab, monkeypatch):
