@@ -77,7 +77,7 @@ def test_a_batched_model_and_one_that_reuses_its_output_score_as_the_plain_one()
     found = pg.score(LEVELS, model)
     assert found.histogram == plain.histogram
     assert found.cross_entropy == pytest.approx(plain.cross_entropy)
-    assert sizes == [400, 400, 400, 100]
+    assert sizes == [400, 400, 400, 400, 100]
     assert (model(LEVELS, LEVELS >= 0, 3, 4, 4) == left(LEVELS, None, 3, 4, 4)).all()
 
 
@@ -87,6 +87,12 @@ def test_a_batched_model_that_looks_at_the_other_tiles_is_refused_but_not_a_rand
 
     with pytest.raises(ValueError, match="depend on the other trials"):
         pg.score(LEVELS, pg.from_estimate(pg.batched(through_the_stack)), trials=8)
+
+    def honest_at_first(tiles, visible, y, x, bits):
+        return np.arange(1, 17) ** (x.sum() % 2 * (y[:, None] > 1))
+
+    with pytest.raises(ValueError, match="y=2, x=1 depend on the other trials"):
+        pg.score(LEVELS, pg.batched(honest_at_first, 30))
     draw = np.random.default_rng(0).random
     assert pg.score(LEVELS, pg.batched(lambda tiles, *_: draw((len(tiles), 16)))).cross_entropy > 4
 

@@ -13,7 +13,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -74,7 +74,7 @@ def batched(function: Model, size: int = 64) -> Batched:
     """A model from `function(tiles, visible, y, x, bits)`, which plays up to `size` trials at once.
 
     `tiles` and `visible` have shape (trials, side, side), `y` and `x` have shape (trials,), and
-    `bits` is one number. It gives shape (trials, 2**bits). The first batch is played again in
+    `bits` is one number. It gives shape (trials, 2**bits). A few batches are played again in
     other company, to check that each trial is treated by itself.
     """
     if not isinstance(size, int) or size < 1:
@@ -102,13 +102,13 @@ def answers(model: Model, trials: Iterable[S]) -> Iterator[tuple[list[S], Probab
             given = np.array([_ask(function, vars(v), on_screen, [t], ()) for v, t in pairs])
         return normalised(given, [trial.name for trial in some].__getitem__)
 
-    unchecked = isinstance(model, Batched)
+    batches = count(1)
     for _, alike in groupby(trials, lambda trial: _form(handed(trial))):
         while some := list(islice(alike, size)):
             rows = played(some)
-            if unchecked and len(some) > 1:
+            # The 1st, 2nd, 4th and so on: one batch may not show it, and all would double the work.
+            if isinstance(model, Batched) and len(some) > 1 and next(batches).bit_count() == 1:
                 _check_apart(played, some, rows)
-                unchecked = False
             yield some, rows
 
 
