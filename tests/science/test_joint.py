@@ -9,6 +9,7 @@ from scipy.special import softmax
 from pixelguess.science.bounds import joint
 from pixelguess.science.bounds.joint import NOT_TRIED, Bets, Code, Guesses
 from pixelguess.science.entropy import entropy
+from pixelguess.science.predictors.models import normalised
 
 NO_SHIFT = [0.0] * 6
 
@@ -98,6 +99,17 @@ def test_repeating_a_badly_shaped_model_adds_nothing():
     costs = joint.costs(joint.fit(trials), trials)
     assert (costs.tempered - costs.alone).mean() > 0.1
     assert abs(costs.saved.mean()) < 0.005
+
+
+@pytest.mark.parametrize("sharpness", [8, 30])
+def test_repeating_a_model_that_is_too_sure_for_32_bits_adds_nothing(sharpness):
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(0, 31, (1500, 1))
+    distances = abs(np.arange(32) - centres)
+    truth = (rng.gumbel(size=distances.shape) - distances / 4).argmax(axis=1)
+    given = normalised(2.0 ** (-sharpness * distances), str).astype(float)
+    trials = guessed(given, np.argsort(distances), truth)
+    assert abs(joint.costs(joint.fit(trials), trials).saved.mean()) < 0.02
 
 
 def test_a_bettor_who_knows_the_true_probabilities_adds_what_a_blind_model_lacks():

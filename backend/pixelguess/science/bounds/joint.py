@@ -28,7 +28,7 @@ from pixelguess.science.entropy import Counts, Floats
 # No level's probability is less, since a model may give zeros. A trial costs at most 20 bits.
 FLOOR = 2.0**-20
 # Before tempering it is lower, or an overconfident model would lose its order of unlikely levels.
-RAW_FLOOR = 2.0**-40
+RAW_FLOOR = 2.0**-126
 FOLDS = 5
 NOT_TRIED = -1
 # Where a model's cost is measured, to be interpolated between.

@@ -30,6 +30,7 @@ Probabilities = NDArray[np.float32]
 CHECKED_AT_A_TIME = 16
 # More than rounding moves a probability, even in half precision.
 MOVED_BY = 0.01
+SQUEEZED_BELOW = 2.0**-100
 _NOT_THE_MODELS = "<frozen", importlib.__file__, f"{Path(__file__).parents[2]}{os.sep}"
 
 
@@ -201,7 +202,11 @@ def normalised(given: NDArray[np.floating], name: Callable[[int], str]) -> Proba
         if rows.any():
             raise ValueError(f"the model gave {fault} for {name(int(rows.argmax()))}")
     scaled = given / given.max(axis=1, keepdims=True).astype(float)
-    return np.asarray(scaled / scaled.sum(axis=1, keepdims=True), np.float32)
+    shares = scaled / scaled.sum(axis=1, keepdims=True)
+    # 32 bits would make zeros of the least, and people would get the credit for ordering those.
+    least = shares < SQUEEZED_BELOW
+    shares[least] = SQUEEZED_BELOW * (shares[least] / SQUEEZED_BELOW) ** (1 / 40)
+    return np.asarray(shares, np.float32)
 
 
 def guesses_and_costs(given: Probabilities, truth: NDArray[np.integer]) -> tuple[Numbers, Floats]:
