@@ -139,7 +139,7 @@ def _added_notes(of: Subject, group: GroupResult) -> Iterator[str]:
         least = _percent(1 - group.upper_joint.estimate / group.bits)
         rank = "the tightest bound"
         if group.people_add and group.people_add.estimate < 0:
-            rank = "the bound to quote, though fitting it cost more than it gained"
+            rank = "the one to quote for the pictures, though its fitting cost more than it gained"
         yield f"The last is {rank}, and by it redundancy is at least {least}."
     else:
         yield "With enough trials both together give the tightest bound. These are too few, so far."
