@@ -120,6 +120,27 @@ def test_a_withdrawal_link_is_opened_at_a_kiosk_only_to_be_used_up(user):
     assert (opened, lab.table(slug, "participants")) == (["POST"], [])
 
 
+def test_after_a_withdrawal_at_a_kiosk_the_experimenter_goes_on_to_the_next_observer(user):
+    lab, page = user.lab, user.page
+    slug = lab.study()
+    lab.post(f"/studies/{slug}/invitations", {"label": "AB"})
+    user.visit(f"/studies/{slug}/kiosk")
+    user.press("Start here: AB")
+    Player(page).consent()
+    link = Player(page).sees("board").get_by_role("link", name="Withdraw")
+    (other_tab := page.context.new_page()).goto(page.url)
+    Player(other_tab).sees("resume")
+    link.focus()
+    for key in ("Enter", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    user.sees("You have withdrawn from the study. Please tell the experimenter.")
+    other_tab.wait_for_url("about:blank")
+    check_access(page)
+    user.press("For the experimenter: next observer")
+    user.arrives(r"/sign-in\?next=.*kiosk")
+    assert page.context.cookies() == []
+
+
 def test_back_shows_nothing_of_the_dashboard_once_an_observer_has_the_browser(site, launch):
     """Chromium keeps the page that a sign-in led to, in a cache that Playwright turns off."""
     with launch(window=True, ignore_default_args=["--disable-back-forward-cache"]) as browser:

@@ -174,9 +174,12 @@ async def _withdrawal_page(request: Request, link: Link, token: str) -> Response
         # The second half of a double click, or a form that is sent again, finds the work done.
         if not (confirmed and await in_transaction(request, lambda s: _is_gone(s, token))):
             return _notice(request, study, "withdraw_unknown", 404)
-    if confirmed:
-        return _notice(request, study, "withdrawn", 200)
-    return HTMLResponse(task_html(request.app.state.settings.root_path, study, "withdraw"))
+    root = request.app.state.settings.root_path
+    if not confirmed:
+        return HTMLResponse(task_html(root, study, "withdraw"))
+    if request.query_params.get("kiosk") == "on":
+        return HTMLResponse(task_html(root, study, "kiosk_withdrawn", slug=link.slug))
+    return _notice(request, study, "withdrawn", 200)
 
 
 def _is_gone(session: Session, token: str) -> bool:

@@ -25,7 +25,7 @@ if (config.kiosk) {
       link.addEventListener(type, (event) => {
         event.preventDefault();
         const { pathname } = /** @type {HTMLAnchorElement} */ (link);
-        find("#withdrawal form").setAttribute("action", pathname);
+        find("#withdrawal form").setAttribute("action", `${pathname}?kiosk=on`);
         read(find("#withdrawal"), event);
       });
     }
@@ -39,9 +39,11 @@ if (config.kiosk) {
     wipe();
     location.replace("about:blank");
   };
-  find("#vacate").onsubmit = () => {
-    tabs.postMessage(null);
-    wipe();
-  };
+  for (const leaving of [find("#vacate"), find("#withdrawal form")]) {
+    leaving.onsubmit = () => {
+      tabs.postMessage(null);
+      wipe();
+    };
+  }
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 }
