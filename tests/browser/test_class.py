@@ -6,6 +6,17 @@ from tests.browser.audit import audit, reaches
 from tests.browser.player import PHONE, Player
 
 
+def test_a_follow_up_knows_a_browser_that_joined_under_the_first_release(page, player, open_study):
+    pilot = open_study()
+    player.join(pilot.url).trial()
+    # That release kept the key to a run, but no list of studies.
+    page.evaluate("""() => Object.keys(localStorage)
+        .filter(key => !key.startsWith("pixelguess ["))
+        .forEach(key => localStorage.removeItem(key))""")
+    page.goto(f"{pilot.lab.url}/s/{pilot.lab.study(exclude_studies=[pilot.slug])}")
+    assert player.screen() == "earlier"
+
+
 def test_a_class_and_its_follow_up(user, new_page):
     lab, student = user.lab, Player(new_page(**PHONE))
     slug = lab.study(trials_per_block=2, debrief="class", published=True)

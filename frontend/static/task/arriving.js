@@ -5,7 +5,7 @@
 import { api, Refusal } from "./api.js";
 import { ownExit } from "./exits.js";
 import { calibrate, checkDevice } from "./fitting.js";
-import { forget, note, notes, past, recall, remember } from "./memory.js";
+import { forget, hasJoined, note, notes, recall, remember } from "./memory.js";
 import { ask, config, show } from "./page.js";
 
 /** Only the browser knows whose a run on an open link is, and a browser can change hands. */
@@ -62,8 +62,7 @@ export async function join() {
 
 /** The server knows only ids. Where people take turns at a browser, the visitor is asked. */
 async function tookPartEarlier() {
-  const joined = past("studies");
-  if (notes().agreedTo || !config.earlier.some((slug) => joined.includes(slug))) return false;
+  if (notes().agreedTo || !config.earlier.some(hasJoined)) return false;
   return config.own_device || (await ask("earlier")) === "me";
 }
 

@@ -88,6 +88,14 @@ export function past(kind) {
   return withStorage((storage) => JSON.parse(storage.getItem(key) ?? "null")) ?? [];
 }
 
+/** Release 0.1.0 kept no list of studies, only the key to each run. @param {string} study */
+export function hasJoined(study) {
+  const start = `pixelguess ${JSON.stringify([api, study]).slice(0, -1)},`;
+  const stored = withStorage((storage) => Object.entries(storage)) ?? [];
+  const holdsRun = stored.some(([key, run]) => key.startsWith(start) && JSON.parse(run).token);
+  return holdsRun || past("studies").includes(study);
+}
+
 /** @type {(kind: "studies" | "scenes", added: string[]) => void} */
 export function addToPast(kind, added) {
   const latest = [...new Set([...added, ...past(kind)])].slice(0, MOST_KEPT);
