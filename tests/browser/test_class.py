@@ -5,6 +5,13 @@ from playwright.sync_api import expect
 from tests.browser.audit import audit, reaches
 from tests.browser.player import PHONE, Player
 
+LINES = """(cell, text) => {
+  cell.textContent = text;
+  const range = document.createRange();
+  range.selectNodeContents(cell);
+  return range.getClientRects().length;
+}"""
+
 
 def test_a_follow_up_knows_a_browser_that_joined_under_the_first_release(page, player, open_study):
     pilot = open_study()
@@ -56,5 +63,7 @@ def test_a_class_and_its_follow_up(user, new_page):
 
     student.page.goto(f"{lab.url}/published/{slug}")
     expect(student.page.locator("#basis")).to_contain_text("8 trials by 4 people")
+    name = student.page.locator("tbody th").last
+    assert name.evaluate(LINES, "astronaut.png") == 1
     assert student.page.locator(".scroll").evaluate("it => it.scrollWidth == it.clientWidth")
     audit(student.page)
