@@ -38,6 +38,15 @@ def test_a_field_that_has_gone_is_dropped_and_a_later_one_is_as_studies_then_wer
     assert Protocol.stored(stored | {"onboarding": True}).onboarding is True
 
 
+@pytest.mark.parametrize("route", ["/study-files", "/studies"])
+def test_a_file_from_the_first_release_gives_the_task_that_it_had(lab, route):
+    slug = lab.study()
+    file = lab.get(f"/studies/{slug}/protocol.json") | {"slug": f"{slug}-old"}
+    assert lab.post("/study-files", file)["closeup"] is True
+    loaded = lab.post(route, {key: file[key] for key in file.keys() - BEFORE_THEY_EXISTED.keys()})
+    assert (loaded["closeup"], loaded["debrief"]) == (False, "score")
+
+
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.parent.name)
 def test_no_released_protocol_depends_on_a_present_default(sample):
     with closing(sqlite3.connect(f"file:{sample}?immutable=1", uri=True)) as database:

@@ -1,15 +1,15 @@
 """A study as a file. Ids mean nothing elsewhere, so it also names its pictures by content."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from sqlmodel import Session, col, select
 
 from pixelguess.database.tables import Account, Edition, Picture
 from pixelguess.errors import Invalid
 from pixelguess.pictures import library, version_sets
 from pixelguess.science.stimuli.versions import Transform
-from pixelguess.studies.protocol import Protocol
+from pixelguess.studies.protocol import BEFORE_THEY_EXISTED, Protocol
 from pixelguess.web.refusals import invalid
 
 MOST_PICTURES = Protocol.model_json_schema()["properties"]["pictures"]["maxItems"]
@@ -25,6 +25,13 @@ class StudyFile(Protocol):
         exclude=True,
         description="Add these versions of each photograph to `pictures`, and make any missing",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_was_saved(cls, fields: Any) -> Any:
+        """A saved file has every field of its release, so one that it lacks was added later."""
+        was_saved = isinstance(fields, dict) and fields.get("picture_checksums")
+        return BEFORE_THEY_EXISTED | fields if was_saved else fields
 
 
 def saved(session: Session, protocol: Protocol) -> StudyFile:
