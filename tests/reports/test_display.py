@@ -6,6 +6,14 @@ def methods(lab, slug):
     return lab.get(f"/studies/{slug}/report")["methods"]
 
 
+def test_an_invited_observers_display_is_not_called_their_own(lab):
+    slug = lab.study(pictures=[lab.upload(size=32)])
+    assert "on their own, uncalibrated sRGB displays" in methods(lab, slug)
+    key = lab.post(f"/studies/{slug}/invitations", {})["key"]
+    lab.post(f"/studies/{slug}/participants", {"consent": True, "invitation": key})
+    assert "in a web browser, on uncalibrated sRGB displays" in methods(lab, slug)
+
+
 def test_sizes_come_from_what_was_recorded(lab):
     slug = lab.study(pictures=[lab.upload(size=32)], pixel_mm=0.8, trials_per_block=3)
     guest = lab.join(slug)

@@ -60,7 +60,7 @@ def _size(sides: np.ndarray, counts: np.ndarray) -> Size | None:
 
 
 def sentences(
-    design: Protocol, pictures: Iterable[StudyPicture], simulated: bool, sizes: Sizes
+    design: Protocol, pictures: Iterable[StudyPicture], simulated: bool, sizes: Sizes, invited: int
 ) -> Sentences:
     display = design.display
     if simulated:
@@ -70,7 +70,9 @@ def sentences(
     if display.stated:
         yield from screen.described(display, {picture.bits for picture in pictures})
     else:
-        yield "Participants saw the levels as equally spaced greys in a web browser, on their own,"
+        # An invited observer may have sat at the lab's computer.
+        whose = "" if invited else " their own,"
+        yield f"Participants saw the levels as equally spaced greys in a web browser, on{whose}"
         yield "uncalibrated sRGB displays; luminance and viewing distance were not controlled."
     yield from _two_views(design) if design.closeup else _one_view(design)
     if any(condition.hole for condition in design.conditions):

@@ -50,7 +50,7 @@ def describe(
         [*participants.sample(design, progress, results)],
         [
             *stimuli.describe(study, pictures),
-            *display.sentences(design, study.pictures, results.simulated, sizes),
+            *display.sentences(design, study.pictures, results.simulated, sizes, progress.invited),
         ],
         [*procedure.task(design), *questions.asked(design)],
         [
