@@ -83,6 +83,11 @@ def test_documented_routes_exist():
     assert written - served == {("GET", "/healthz"), ("GET", "/metrics")}
 
 
+def test_a_request_that_is_too_large_is_told_the_real_limit(lab):
+    reply = lab.request("POST", "/play/guesses", content=bytes(routes.LARGEST_BODY + 1))
+    assert f"request {routes.LARGEST_BODY // 1000} KB" in reply.json()["detail"]
+
+
 def test_the_table_of_limits_has_the_products_own():
     schema = Protocol.model_json_schema()["properties"]
     limits = {
@@ -96,7 +101,7 @@ def test_the_table_of_limits_has_the_products_own():
             schema["trials_per_block"]["maximum"],
             protocol.MOST_TRIALS_IN_A_RUN,
         ],
-        "A participant's request; any other": [routes.LARGEST_BODY // 1024, LARGEST_BODY // 10**6],
+        "A participant's request; any other": [routes.LARGEST_BODY // 1000, LARGEST_BODY // 10**6],
         "A name or title; a participant's text": [
             schema["title"]["maxLength"],
             schema["texts"]["additionalProperties"]["maxLength"],

@@ -15,7 +15,7 @@ _ALWAYS = [
     (b"referrer-policy", b"same-origin"),
     (b"cache-control", b"private, no-cache"),
 ]
-_LIMITS = "A picture may have 100 MB, a participant's request 4 KB, and anything else 1 MB."
+_LIMITS = "A picture may have 100 MB, a participant's request 16 KB, and anything else 1 MB."
 _TOO_LARGE = json.dumps({"detail": f"The request is too large. {_LIMITS}"}).encode()
 _AS_JSON = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(_TOO_LARGE))]
 

@@ -9,7 +9,7 @@ import { find, show } from "./page.js";
 const PATIENCE_MS = 8000;
 /** Safari refuses to have its history written more often. */
 const DRAFT_MS = 500;
-/** Written as JSON, these would take six bytes each of a request's 4 KB. */
+/** Control characters and halves of a letter, which nobody means to send. */
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cs}]/gu;
 
 /** @param {"before" | "after"} when */
