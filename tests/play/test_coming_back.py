@@ -122,7 +122,7 @@ def test_a_browsers_whole_memory_fits_in_a_request(lab):
     most = {"seen": [f"{n:012x}" for n in range(200)], "external_id": "字" * 128}
     reply = lab.apply(lab.study(), join_key="k" * 64, shared_browser=True, **most)
     assert reply.status_code == 201
-    assert len(reply.request.content) > LARGEST_BODY * 0.8
+    assert 3500 < len(reply.request.content) < LARGEST_BODY
 
 
 def test_a_study_that_reworded_full_says_that_when_paused_or_closed():
