@@ -26,7 +26,7 @@ from pixelguess.science.stimuli.masks import Mask
 from pixelguess.studies.edition import LoadedStudy, StudyCell
 
 # Raise it whenever what is stored changes.
-VERSION = 2
+VERSION = 3
 # A cell with fewer of people's trials gets none, so that the model's work stays in proportion.
 FEWEST_PLAYED = 30
 MOST_IN_A_CELL, FEWEST_IN_A_CELL, IN_A_STUDY = 3000, 200, 100_000

@@ -31,8 +31,8 @@ FLOOR = 2.0**-20
 RAW_FLOOR = 2.0**-126
 FOLDS = 5
 NOT_TRIED = -1
-# Where a model's cost is measured, to be interpolated between.
-POWERS = np.linspace(0, 2, 41) ** 2
+# Where a model's cost is measured, to be interpolated between. Near 0 it can bend sharply.
+POWERS = 4 * np.linspace(0, 1, 49) ** 3
 # In nats. While there are few trials, they hold the model as it is and the person's shifts near 0.
 MODEL_RIDGE, PERSON_RIDGE = 4, 1
 # In bits. A code fitted to n trials can miss a gain of about this over n.
