@@ -18,6 +18,7 @@ def test_from_the_draft_to_the_bonuses(user, prolific):
     user.type({"Places": 30})
     user.audit()
     user.press("Show the cost")
+    assert not page.locator("[aria-busy]").count()
     user.sees("Paste your Prolific token first", "#draft")
     user.type({"Prolific API token": f" {TOKEN} "})
     user.press("Show the cost")

@@ -13,15 +13,10 @@ import { redraw } from "./redraw.js";
 /** @type {WeakMap<Element, Values>} What was sent for the cost that a dialog shows. */
 const costed = new WeakMap();
 
-/** @param {HTMLFormElement} form */
-async function submit(form) {
-  const token = find("#token", HTMLInputElement);
-  if (!token.value) {
-    token.focus();
-    throw new Error("Paste your Prolific token first.");
-  }
+/** @type {(form: HTMLFormElement, token: string) => Promise<void>} */
+async function submit(form, token) {
   const body = { ...costed.get(form), ...read(form) };
-  const reply = await send("POST", form.action, { ...body, token: token.value });
+  const reply = await send("POST", form.action, { ...body, token });
   const { shows, next, done } = form.dataset;
   const dialog = form.closest("[popover]");
   if (dialog instanceof HTMLElement) dialog.hidePopover();
@@ -111,10 +106,14 @@ document.addEventListener("submit", async (event) => {
   if (!(form instanceof HTMLFormElement && "prolific" in form.dataset)) return;
   event.preventDefault();
   if (form.ariaBusy) return;
+  const [place, token] = [form.querySelector(".problem"), find("#token", HTMLInputElement)];
+  if (!token.value) {
+    token.focus();
+    return showProblem(place, new Error("Paste your Prolific token first."));
+  }
   form.ariaBusy = "true";
-  const place = form.querySelector(".problem");
   showProblem(place);
-  await submit(form).catch((error) => showProblem(place, error));
+  await submit(form, token.value).catch((error) => showProblem(place, error));
   // Also after a failure, which can leave a payment's outcome unknown.
   await redraw().catch(() => {});
   form.ariaBusy = null;
