@@ -1,6 +1,8 @@
 """Real workers, beside an application in the test's own process."""
 
+import sqlite3
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -88,3 +90,20 @@ def test_a_rehearsal_goes_on_after_its_worker_is_stopped_and_after_it_is_killed(
     skip_waits(engine, Rehearsal)
     eventually(lambda: status() == "done", 120)
     assert lab.results(slug, simulated=True)["cells"][0]["trials"] == 1000 * 20
+
+
+def test_a_job_is_run_again_though_the_queue_could_not_note_its_last_end(tmp_path):
+    refuse_ends = """
+    CREATE TRIGGER full BEFORE UPDATE ON workflow_status WHEN new.status = 'SUCCESS'
+    BEGIN SELECT raise(ABORT, 'no room for the end'); END
+    """
+    with Service(tmp_path, None) as service:
+        service.serve()
+        lab = service.lab()
+        lab.results(slug := lab.study())
+        with closing(sqlite3.connect(tmp_path / "data" / "jobs.db")) as queues:
+            queues.execute(refuse_ends)
+            for trials in (5, 10):
+                lab.join(slug).finish()
+                assert lab.results(slug)["cells"][0]["trials"] == trials
+                eventually(lambda: "no room for the end" in service.log.read_text())

@@ -48,10 +48,17 @@ class JobQueue:
         self.name, self.at_once = f"{kind.name} jobs", BRIEF_AT_ONCE if kind.brief else 1
         self._recent: TTLCache[int, None] = TTLCache(10_000, PAUSE)
         self._next_sweep = 0.0
+        self._running: set[str | None] = set()
+        # DBOS notes a workflow's end a moment after it, so one counts as alive for a while longer.
+        self._alive: TTLCache[str | None, None] = TTLCache(10_000, ABANDONED)
 
         @DBOS.workflow(name=self.name)
         def workflow(id: int) -> None:
-            Attempt(engine, kind, id, self.child.compute, stop).make()
+            self._running.add(DBOS.workflow_id)
+            try:
+                Attempt(engine, kind, id, self.child.compute, stop).make()
+            finally:
+                self._running.discard(DBOS.workflow_id)
 
         self._workflow = workflow
 
@@ -68,14 +75,23 @@ class JobQueue:
             DBOS.wake_queue(self.name)
 
     def _held(self, due: list[int]) -> set[int]:
-        """The jobs that are in the queue, once those of dead workers have been taken out."""
+        """The jobs that are in the queue, once the abandoned ones have been taken out."""
         held = set()
+        self._alive.update(dict.fromkeys(self._running.copy()))
         for job in _listed(name=self.name, status=["ENQUEUED", "PENDING"]):
-            if (id := int(job.deduplication_id or 0)) in due and _seems_abandoned(job):
+            if (id := int(job.deduplication_id or 0)) in due and self._seems_abandoned(job):
                 DBOS.cancel_workflow(job.workflow_id)
             else:
                 held.add(id)
         return held
+
+    def _seems_abandoned(self, job: WorkflowStatus) -> bool:
+        """DBOS holds on to a job whose worker died, or whose end a full disk kept it from noting.
+
+        Were another worker still running this one, it would not be due.
+        """
+        age = time.time() - (job.dequeued_at or 0) / 1000
+        return job.status == "PENDING" and job.workflow_id not in self._alive and age > ABANDONED
 
     def _enqueue(self, id: int) -> None:
         self._recent[id] = None
@@ -85,12 +101,6 @@ class JobQueue:
             SetWorkflowTimeout(BRIEF_TIMEOUT if self.kind.brief else None),
         ):
             DBOS.enqueue_workflow(self.name, self._workflow, id)
-
-
-def _seems_abandoned(job: WorkflowStatus) -> bool:
-    """DBOS never adopts a dead worker's job. Were this one's worker alive, it would not be due."""
-    age = time.time() - (job.dequeued_at or 0) / 1000
-    return job.status == "PENDING" and job.executor_id != DBOS.executor_id and age > ABANDONED
 
 
 def _listed(**filters: Any) -> list[WorkflowStatus]:
