@@ -61,6 +61,8 @@ class User:
 
     def sees(self, text, within="body"):
         expect(self.page.locator(within)).to_contain_text(text, use_inner_text=True)
+        # A new page shows its text before its scripts have run.
+        self.page.wait_for_load_state("domcontentloaded")
 
     def fact(self, term):
         return self.page.locator(f"dt:text-is('{term}') + dd")
