@@ -52,9 +52,11 @@ class Views:
         if not pixel:
             np.testing.assert_array_equal(picture, self.expected(scale, level))
             return scale, None
-        assert_exact_but_for_marks(picture, self.expected(scale, level), ratio)
+        marks = marks_in(capture, ratio)
+        assert_exact_but_for(self.cut("#picture", marks), picture, self.expected(scale, level))
         closeup, zoom = self.cut("#closeup", capture), round(float(pixel) * ratio)
-        assert_exact_but_for_marks(closeup, self.enlarged(zoom, level, closeup.shape), ratio)
+        enlarged = self.enlarged(zoom, level, closeup.shape)
+        assert_exact_but_for(self.cut("#closeup", marks), closeup, enlarged)
         top, left = ((length - (self.trial.side + 2) * zoom) // 2 for length in closeup.shape[:2])
         assert not np.ptp(closeup[top:-top, left:-left], axis=2).any(), "a mark is on a neighbour"
         return scale, zoom
@@ -80,10 +82,15 @@ class Views:
         return self.check_views(level, capture)
 
 
-def assert_exact_but_for_marks(seen, expected, ratio):
-    """A mark is a thin coloured line, with a shadow of up to 2 CSS pixels on either side."""
-    lines = np.ptp(seen, axis=2) > 30
-    marked = maximum_filter(lines, 2 * math.ceil(2 * ratio) + 1)
+def marks_in(capture, ratio):
+    """A mark is a thin coloured line, with a shadow of up to 2 CSS pixels on either side.
+
+    The whole screen is searched, as a line just outside a view can cast its shadow into it.
+    """
+    return maximum_filter(np.ptp(capture, axis=2) > 30, 2 * math.ceil(2 * ratio) + 1)
+
+
+def assert_exact_but_for(marked, seen, expected):
     assert 0 < marked.mean() < 0.15
     wrong = ((seen != expected) & (expected >= 0)).any(axis=2) & ~marked
     assert not wrong.any(), f"{wrong.sum()} device pixels differ, from {np.argwhere(wrong)[0]}"

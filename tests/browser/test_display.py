@@ -44,19 +44,37 @@ def test_pixels_are_exact_on_a_screen_of_any_ratio(launch, study, ratio):
     assert guess.pixel_ratio == pytest.approx(ratio)
 
 
-def test_pixels_stay_exact_when_the_zoom_changes_mid_trial(new_page, study):
-    screen = WindowScreen(Player(new_page(viewport=None, no_viewport=True)), study)
-    screen.page.mouse.move(0, 0)  # or the palette might slide out from under it
-    screen.page.keyboard.press("End")
+def check_at_each_zoom(page, study, ratios):
+    screen = WindowScreen(Player(page), study)
+    page.mouse.move(0, 0)  # or the palette might slide out from under it
+    page.keyboard.press("End")
     screen.player.settle()
-    for ratio in RATIOS:
+    for ratio in ratios:
         width, height = round(1921 / ratio), round(1303 / ratio)
         metrics = {"width": width, "height": height, "deviceScaleFactor": ratio, "mobile": False}
         screen.devtools.send("Emulation.setDeviceMetricsOverride", metrics)
         resized = "width => document.querySelector('#canvas').style.width === `${width}px`"
-        screen.page.wait_for_function(resized, arg=width)
+        page.wait_for_function(resized, arg=width)
         scale, zoom = screen.check(15)
         assert zoom >= max(2 * scale, 8 * ratio)
+
+
+def test_pixels_stay_exact_when_the_zoom_changes_mid_trial(new_page, study):
+    check_at_each_zoom(new_page(viewport=None, no_viewport=True), study, RATIOS)
+
+
+@pytest.mark.parametrize(("x", "y"), [(12, 17), (17, 115)])
+def test_pixels_are_exact_where_the_ring_grazes_the_pictures_edge(new_page, study, x, y):
+    def move_target(route):
+        reply = route.fetch().json()
+        reply["next"]["trial"].update(x=x, y=y)
+        route.fulfill(json=reply)
+
+    page = new_page(viewport=None, no_viewport=True)
+    page.route("**/participants", move_target)
+    check_at_each_zoom(page, study, [3])
+    trial = Player(page).trial()
+    assert (trial.x, trial.y) == (x, y)
 
 
 @pytest.mark.parametrize(("size", "bits"), [(32, 1), (256, 6)])
