@@ -52,14 +52,13 @@ def pytest_collection_modifyitems(session, config, items):
         asked_for = config.getoption("slow") or session.isinitpath(item.path)
         return asked_for or not item.get_closest_marker("slow")
 
+    def turn(item):
+        """Long files first, so that the workers end together. Each starts its browser only once."""
+        return item.path.parent.name != "browser", item.path not in long_files, item.path
+
+    long_files = {item.path for item in items if item.get_closest_marker("slow")}
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
-    items[:] = sorted(filter(wanted, items), key=_turn)
-
-
-def _turn(item):
-    """Long files first, so that the workers end together. Each starts its browser only once."""
-    slow = item.parent.get_closest_marker("slow")
-    return item.path.parent.name != "browser", not slow, item.path
+    items[:] = sorted(filter(wanted, items), key=turn)
 
 
 def pytest_collection_finish():
