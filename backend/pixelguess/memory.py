@@ -1,12 +1,25 @@
-"""Giving back the memory that a heavy request or job has finished with."""
+"""The memory of a process that runs for long: what it keeps for good, and what it gives back."""
 
 import ctypes
 import gc
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 EVERY_SECONDS = 1
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """For libraries as they are imported: no collection goes through them, then or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def keep_giving_back(collecting: bool = False) -> None:

@@ -23,7 +23,7 @@ from uvicorn.supervisors import Multiprocess
 from pixelguess.accounts import accounts
 from pixelguess.database.engine import exclusive
 from pixelguess.database.tables import Picture, Study
-from pixelguess.memory import keep_giving_back
+from pixelguess.memory import keep_giving_back, kept_for_good
 from pixelguess.processes import OWN_GROUP, end_with_parent
 from pixelguess.studies import demo
 
@@ -84,9 +84,10 @@ def supervised_worker() -> Iterator[None]:
 
 def web_process(dashboard_port: int, running: Connection) -> "ASGIApp":
     """The participants' side, in a process that does nothing else but relay the researchers'."""
-    from pixelguess.app import create_crowd_app
+    with kept_for_good():
+        from pixelguess.app import create_crowd_app
 
-    app = create_crowd_app(dashboard_port)
+        app = create_crowd_app(dashboard_port)
     _settle_in(running)
     keep_giving_back()
     # A collection holds up every guess, for a time that goes with the objects it looks at. So the
@@ -96,9 +97,10 @@ def web_process(dashboard_port: int, running: Connection) -> "ASGIApp":
 
 
 def dashboard_process(running: Connection) -> "ASGIApp":
-    from pixelguess.app import create_app
+    with kept_for_good():
+        from pixelguess.app import create_app
 
-    app = create_app()
+        app = create_app()
     _settle_in(running)
     keep_giving_back(collecting=True)
     return app
@@ -115,7 +117,6 @@ def _settle_in(running: Connection) -> None:
     end_with_parent()
     # A thread that holds a lock in the database must soon get the interpreter back.
     sys.setswitchinterval(0.0005)
-    gc.freeze()  # so that no collection goes through the imported libraries
 
 
 class _Processes(Multiprocess):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pixelguess.memory import keep_giving_back
+from pixelguess.memory import keep_giving_back, kept_for_good
 from pixelguess.processes import lower_priority
 
 if TYPE_CHECKING:
@@ -54,8 +54,9 @@ def serve(
 ) -> None:
     """Run the web server and the worker. The first run makes a demo study."""
     _one_blas_thread()
-    from pixelguess import serving
-    from pixelguess.settings import Settings
+    with kept_for_good():
+        from pixelguess import serving
+        from pixelguess.settings import Settings
 
     with suppress(KeyboardInterrupt), serving.listen(host, port) as listener:
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
@@ -95,8 +96,9 @@ def worker(
     if until_input_ends:
         threading.Thread(target=watch_input, args=[_take_input()], daemon=True).start()
 
-    from pixelguess.settings import Settings
-    from pixelguess.worker.sweep import work
+    with kept_for_good():
+        from pixelguess.settings import Settings
+        from pixelguess.worker.sweep import work
 
     with database() as engine:
         work(Settings(), engine, stop, heartbeat)
