@@ -248,7 +248,7 @@ def test_a_sweep_has_no_points_until_known_pixels_are_counted(sweeps):
 def test_bases_set_redundancy_in_pixels_before_that_in_bands(mixed):
     [axes] = figure("bases", mixed).axes
     cells, series = named(mixed.results.cells, NAME, "ring", "band"), error_bars(axes)
-    assert row_labels(axes)[1:] == ["Pixels: ring (1 % deleted)", "Haar band h1"]
+    assert row_labels(axes)[1:] == ["Pixels: ring (1 % deleted,\nannulus)", "Haar band h1"]
     assert_allclose(series["at least"].bars, intervals(c.redundancy_lower for c in cells))
     most = series["at most (provisional)"]
     standing = [cell for cell in cells if not cell.lower_refuted]

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from pixelguess.games.condition import Condition
+from pixelguess.games.descriptions import labels
 from tests.support.lab import checked, png
 
 REGION = np.zeros((128, 128), bool)
@@ -107,3 +109,14 @@ def test_a_rehearsal_plants_an_effect_in_one_group_and_spares_the_catch_trials(l
     usual, planted = lab.results(slug, simulated=True)["cells"]
     assert usual["trials"] == planted["trials"] == 60
     assert usual["mean_guesses"] < 3 < 6.5 < planted["mean_guesses"]  # chance is 8.5
+
+
+def test_a_conditions_label_names_all_that_it_hides_round_the_target():
+    settings = {"A": {}, "B": {"window": 2}, "C": {"annulus": True}, "D": {"hole": 3}}
+    conditions = [Condition(name=name, deleted=0.3, **own) for name, own in settings.items()]
+    assert [" ".join(label.split()) for label in labels(conditions).values()] == [
+        "A (30 % deleted)",
+        "B (30 % deleted, 5 × 5 window)",
+        "C (30 % deleted, annulus)",
+        "D (30 % deleted, hole of 3)",
+    ]

@@ -69,10 +69,13 @@ def holes_and_regions(conditions: Group) -> list[str]:
 
 def manner(condition: Condition) -> list[str]:
     """How a condition hides what it does."""
-    parts = BOARDS[condition.board].manner(condition)
-    if condition.window:
-        parts.append("{0} × {0} window".format(2 * condition.window + 1))
-    return parts + ["annulus"] * condition.annulus + _narrowings(condition)
+    return BOARDS[condition.board].manner(condition) + _round_the_target(condition)
+
+
+def _round_the_target(condition: Condition) -> list[str]:
+    side = 2 * (condition.window or 0) + 1
+    window = [f"{side} × {side} window"] * bool(condition.window)
+    return window + ["annulus"] * condition.annulus + _narrowings(condition)
 
 
 def setting(condition: Condition) -> str:
@@ -82,7 +85,7 @@ def setting(condition: Condition) -> str:
 
 
 def heading(condition: Condition) -> str:
-    return ", ".join([BOARDS[condition.board].heading(condition), *_narrowings(condition)])
+    return ", ".join([BOARDS[condition.board].heading(condition), *_round_the_target(condition)])
 
 
 def adds_a_name(condition: Condition) -> bool:
