@@ -1,5 +1,7 @@
 """Groups and contrasts, over REST."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -30,6 +32,15 @@ def played(lab, people=2, **protocol):
     for _ in range(people):
         lab.join(slug).finish()
     return slug, pictures, lab.results(slug)
+
+
+def test_a_group_counts_only_the_pictures_that_its_bound_rests_on(sqlite_lab):
+    slug, _, results = played(sqlite_lab, people=1, blocks_per_participant=1)
+    whole, faces, houses, *_ = results["groups"]
+    assert (whole["pictures"], whole["played_pictures"]) == (4, 1)
+    assert faces["played_pictures"] + houses["played_pictures"] == 1
+    page = sqlite_lab.page(f"/studies/{slug}/report")
+    assert re.search(r"All pictures.*?<td>(\d+)</td>", page, re.DOTALL)[1] == "1"
 
 
 def test_a_planned_contrast_is_the_difference_of_the_groups_pooled_bounds(lab):

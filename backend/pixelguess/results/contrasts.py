@@ -210,6 +210,7 @@ def _group_result(
         quantity=first.board.quantity,
         bits=first.picture.bits,
         pictures=len(cells),
+        played_pictures=len(played),
     )
 
 

@@ -226,6 +226,7 @@ class GroupResult(JointBounds, Generality):
     quantity: Quantity = Field(description=_QUANTITY)
     bits: int
     pictures: int = Field(description="In the group, played or not")
+    played_pictures: int = Field(0, description="Those in which a trial counts")
     leading: Interval | None = Field(None, description=f"{_LEADING}, from the pooled trials")
     redundancy_lower: Interval | None = Field(None, description="From `leading`")
 
