@@ -1,5 +1,7 @@
 """The ranking, with a researcher's own model in it."""
 
+import csv
+
 from playwright.sync_api import expect
 
 import pixelguess as pg
@@ -22,6 +24,12 @@ def test_a_model_is_ranked_says_what_it_has_not_played_and_can_be_deleted(user):
     assert [text.split()[0].lower() for text in shown] == [name.split()[0] for name in order]
     user.sees("12 trials not played")
     user.audit()
+    with user.page.expect_download() as download:
+        user.press("Save as CSV")
+    saved = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [row["Guesser"] for row in saved] == [name.replace("people", "People") for name in order]
+    row = saved[order.index("even")]
+    assert (row["Guesser: kind"], row["Cross-entropy"]) == ("uploaded", "4.00")
 
     user.page.locator("#own li", has_text="even").get_by_role("button", name="Delete").click()
     user.press("Delete the model")

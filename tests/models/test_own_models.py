@@ -151,11 +151,12 @@ def test_other_mistakes_are_named():
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t * 17.0)), "from 0 to 15"),
         (lambda: pg.score(LEVELS, pg.from_estimate(lambda *_: 119)), "reaches 119.*from 0 to 15"),
         (lambda: pg.score(LEVELS * 4, pg.from_estimate(lambda t, *_: t * 4.0), 6), "from 0 to 63"),
-        (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t / 15 + 0.1)), "from 0 to 1,"),
+        (lambda: pg.score(LEVELS, pg.from_estimate(lambda t, *_: t / 15 + 0.1)), "only 1.1,"),
+        (lambda: pg.score(LEVELS, pg.batched(pg.from_estimate(even))), "batched goes inside"),
         (lambda: pg.score(LEVELS, pg.from_estimate(even)), "one number or a whole tile"),
         (
             lambda: pg.score(LEVELS, pg.from_estimate(lambda t, v, *_: inpaint_biharmonic(t, ~v))),
-            "from 0 to 1",
+            "reaches only 0.0.*astype",
         ),
     ]:
         with pytest.raises(ValueError, match=words):

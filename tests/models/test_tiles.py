@@ -115,7 +115,7 @@ def test_nested_blocks_catch_trials_and_who_counts(sqlite_lab):
     conditions = [{"name": "few", "deleted": 0.05}, {"name": "many", "deleted": 0.5}]
     slug = lab.study(conditions=conditions, blocks_per_participant=2, nested=True, catch_trials=1)
     lab.post(f"/studies/{slug}/rehearsals", {"participants": 1})
-    with pytest.raises(ValueError, match=r"no counted trial of a person\. It has simulated"):
+    with pytest.raises(ValueError, match=r"no counted trial of a person\. .* simulated=True"):
         pg.benchmark(archive_of(lab, slug), even)
     lab.join(slug)
     kept, excluded = play(lab, slug, sent=sent), play(lab, slug)

@@ -92,7 +92,39 @@ def test_a_models_life(lab, monkeypatch, tmp_path):
     assert stored(lab, ModelPlay, model_id=id) == stored(lab, UploadedModel, id=id) == 0
 
 
-def test_a_model_that_changed_in_the_last_condition_only_is_a_new_model(sqlite_lab):
+def test_a_model_that_has_played_one_person_speaks_for_no_others(sqlite_lab):
+    lab, client = sqlite_lab, client_of(sqlite_lab)
+    slug = lab.study(conditions=[{"deleted": 0.2}], trials_per_block=40)
+    play(lab, slug)
+    client.add_model(slug, "early", left)
+    for _ in range(9):
+        play(lab, slug)
+    client.add_model(slug, "late", left)
+    rows = ranked(lab, slug)
+    assert rows["early"]["speaks_for"] == "these observers and these pictures only"
+    assert rows["late"]["speaks_for"] == "people in general, on these pictures only"
+    assert rows["late"]["speaks_for"] == pg.benchmark(archive_of(lab, slug), left)[0]["speaks_for"]
+    page = lab.page(f"/studies/{slug}/models")
+    assert page.count("these observers and these pictures only") == 1
+    assert "“early” (on only 40 trials)" in page
+    assert "“late” (" not in page
+    with pytest.raises(pg.ApiError, match="already has a model called “late”"):
+        client.add_model(slug, "LATE", left)
+
+
+def test_people_are_played_before_simulated_participants(sqlite_lab):
+    lab, client = sqlite_lab, client_of(sqlite_lab)
+    slug = lab.study(trials_per_block=5)
+    lab.post(f"/studies/{slug}/rehearsals", {"participants": 2})
+    lab.work()
+    play(lab, slug)
+    calls = iter(range(8))
+    with pytest.raises(ValueError, match="StopIteration"):
+        client.add_model(slug, "tired", pg.batched(lambda *_: [np.ones(16) + next(calls)], 1))
+    assert ranked(lab, slug)["tired"]["trials"] == 5
+
+
+def test_a_model_that_changed_in_the_last_condition_only_is_a_new_model(sqlite_lab, caplog):
     lab, client = sqlite_lab, client_of(sqlite_lab)
     conditions = [{"name": "few", "deleted": 0.01}, {"name": "most", "deleted": 0.9}]
     slug = lab.study(conditions=conditions, trials_per_block=5)
@@ -103,6 +135,7 @@ def test_a_model_that_changed_in_the_last_condition_only_is_a_new_model(sqlite_l
         return (left if visible.mean() > 0.5 else even)(tile, visible, *rest)
 
     assert client.add_model(slug, "mine", left) == client.add_model(slug, "mine", changed) == 20
+    assert "takes the place of “mine”" in caplog.text
 
 
 def test_a_refused_name_is_told_after_one_block(sqlite_lab):

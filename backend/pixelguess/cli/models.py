@@ -106,5 +106,9 @@ def add_model(
     """Run a model of your own here, and upload its probabilities to a study's ranking."""
     loaded = load_model(model)
     with connected(url, token) as client:
-        added = client.add_model(study, name, loaded, replace)
+        try:
+            added = client.add_model(study, name, loaded, replace)
+        except KeyboardInterrupt:
+            print("Stopped. Run it again to go on from its last upload.", file=sys.stderr)
+            raise
     print(f"It played {added:,} trials. The ranking: {url.rstrip('/')}/studies/{study}/models")

@@ -13,7 +13,7 @@ from pixelguess.studies.access import ViewedStudy
 from pixelguess.studies.edition import load
 from pixelguess.studies.pages import render_study
 from pixelguess.web.dependencies import Database, site_url
-from pixelguess.wording import listed
+from pixelguess.wording import counted, listed
 
 router = APIRouter()
 
@@ -40,9 +40,14 @@ def models_page(
 
 def gains(rows: Sequence[Standing], who: str) -> str:
     """The column of what people add, in words."""
-    clear = {f"“{row.name}”": row.people_add.low > 0 for row in rows if row.people_add}
+    clear = {_named(row): row.people_add.low > 0 for row in rows if row.people_add}
     return " ".join(
         f"{who} added {what} to {listed(names, last)}."
         for gained, what, last in [(True, "something", "and"), (False, "nothing clear", "or")]
         if (names := [name for name in clear if clear[name] == gained])
     )
+
+
+def _named(row: Standing) -> str:
+    partly = f" (on only {counted(row.trials, 'trial')})"
+    return f"“{row.name}”{partly if row.unplayed_trials else ''}"

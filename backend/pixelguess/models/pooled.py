@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.results.cells import Sample
+from pixelguess.results.contrasts import SPEAKS_FOR
 from pixelguess.science.bounds import crossed
 from pixelguess.science.bounds.crossed import COST, HISTOGRAM, NOISE, PIXELS, TRIALS, Pool
 from pixelguess.science.bounds.shannon import Histograms, Interval, cross_entropy
@@ -35,13 +36,12 @@ class Pooled(Sample):
         found = cross_entropy(costs, self.sampling, self.bits)
         return self._widened(found, [self._pool(costs=costs)], 0)
 
-    @property
-    def in_general(self) -> tuple[bool, bool]:
-        """Whether the intervals speak for people in general, and for pictures in general."""
+    @cached_property
+    def speaks_for(self) -> str:
         if self._one_cell:
-            return bool(self.sampling.freedom), False
+            return SPEAKS_FOR[bool(self.sampling.freedom), False]
         found = crossed.uncertainty([self._pool(self.table["guess_count"])])
-        return bool(found.participants_freedom), bool(found.scenes_freedom)
+        return SPEAKS_FOR[bool(found.participants_freedom), bool(found.scenes_freedom)]
 
     def _widened(self, own: Interval, pools: list[Pool], least: float) -> Interval:
         margin = 0 if self._one_cell else crossed.uncertainty(pools).margin

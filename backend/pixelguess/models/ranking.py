@@ -12,7 +12,6 @@ from pixelguess.models.pooled import Numbers, Pooled
 from pixelguess.models.ranking_schema import ConditionRanking, Standing
 from pixelguess.results.added import Added, added
 from pixelguess.results.coding import FreshPlayer, no_fresh_trials
-from pixelguess.results.contrasts import SPEAKS_FOR
 from pixelguess.results.predictions import cost_to, guesses_by
 from pixelguess.results.result_schema import GroupResult, JointBounds, Summary
 from pixelguess.results.study_trials import StudyTrials
@@ -52,7 +51,7 @@ class Contest:
             bits=self.sample.bits,
             trials=len(self.sample.table),
             participants=len(self.sample.table.participants()),
-            speaks_for=SPEAKS_FOR[self.sample.in_general],
+            speaks_for=self.sample.speaks_for,
             rows=sorted(rows, key=_place),
         )
 
@@ -63,6 +62,7 @@ class Contest:
             kind="people",
             trials=len(table),
             unplayed_trials=0,
+            speaks_for=self.sample.speaks_for,
             upper=self.sample.upper(table["guess_count"]),
             cross_entropy=self.sample.mean_cost(table["bet_cost"]) if bets else None,
         )
@@ -132,4 +132,8 @@ def _counts(played: Chosen) -> dict[str, Any]:
 
 
 def _as_a_guesser(sample: Pooled, guess_numbers: Numbers) -> dict[str, Any]:
-    return {"upper": sample.upper(guess_numbers), "difference": sample.people_minus(guess_numbers)}
+    return {
+        "upper": sample.upper(guess_numbers),
+        "difference": sample.people_minus(guess_numbers),
+        "speaks_for": sample.speaks_for,
+    }

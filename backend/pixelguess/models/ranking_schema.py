@@ -16,6 +16,7 @@ class Standing(JointBounds):
     model: int | None = Field(None, description="An uploaded model's id")
     trials: int
     unplayed_trials: int = Field(description="Trials that count, but that it has not played")
+    speaks_for: str | None = Field(None, description="Whom and what its own intervals speak for")
     upper: Interval | None = Field(None, description="The plain bound from its guess numbers")
     difference: Interval | None = Field(
         None, description="People's `upper` on the same trials minus its own. Above 0, it is better"

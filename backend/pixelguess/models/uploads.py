@@ -37,8 +37,8 @@ def create(session: Session, study: Study, name: str) -> UploadedModel:
         raise Invalid.about("name", f"The ranking already has a row called “{name}”.")
     lifecycle.touch(session, study.id)
     names = [model.name for model in models_of(session, study.id)]
-    if name in names:
-        raise Conflict.about("name", f"The study already has a model called “{name}”.")
+    if alike := [each for each in names if each.casefold() == name.casefold()]:
+        raise Conflict.about("name", f"The study already has a model called “{alike[0]}”.")
     if len(names) >= MOST_MODELS:
         raise Conflict(f"A study can have {MOST_MODELS} models. Delete one first.")
     session.add(model := UploadedModel(study_id=study.id, name=name))

@@ -1,5 +1,6 @@
 """What `Client.add_model` does with a study's archive."""
 
+import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -22,6 +23,7 @@ BYTES_IN_A_PART, SECONDS_FOR_A_PART = 400_000, 30
 TRIALS_PLAYED_AGAIN, SAME_WITHIN = 3, 1e-3
 # Takes a method, a path under the study's models, and httpx's options.
 Request = Callable[..., Any]
+log = logging.getLogger(__name__)
 
 
 def add(request: Request, archive: Archive, name: str, model: Model, replace: bool) -> int:
@@ -39,6 +41,8 @@ def add(request: Request, archive: Archive, name: str, model: Model, replace: bo
         if id is not None and not same:
             first = next(_parts(made), [])
             request("DELETE", f"/{id}")
+            if not replace:
+                log.warning("This model takes the place of “%s”, which answered otherwise.", name)
         else:
             first = list(islice(made, 1))
         id = id if same else request("POST", "", json={"name": name})["id"]
@@ -47,8 +51,10 @@ def add(request: Request, archive: Archive, name: str, model: Model, replace: bo
 
 
 def _trials(reader: Reader, done: dict[int, list[range]]) -> Iterator[Trial]:
-    for block in counted_blocks(reader, KINDS):
-        yield from block.trials(skipped=set(chain(*done.get(block.participant, ()))))
+    """People's first, in case it is stopped."""
+    for kind in KINDS:
+        for block in counted_blocks(reader, [kind]):
+            yield from block.trials(skipped=set(chain(*done.get(block.participant, ()))))
 
 
 def _is_the_same(model: Model, reader: Reader, id: int) -> bool:

@@ -29,7 +29,8 @@ def benchmark(
 ) -> list[dict[str, Any]]:
     """A row for each condition and bit depth in which a trial counts, from a study's `archive.zip`.
 
-    Besides `condition`, `bits` and `trials` it has these intervals, as `estimate`, `low`, `high`:
+    Besides `condition`, `bits`, `trials` and `speaks_for` it has these intervals, each as
+    `estimate`, `low` and `high`:
 
     - `upper` and `people`: the bounds from the model's guess numbers, and from people's
     - `difference`: `people` minus `upper`, paired. Above 0, the model guesses better
@@ -57,7 +58,7 @@ def benchmark(
             standing = partial(Contest.uploaded, model=Uploaded(0, "model", made), fresh=player)
         if not counted.runs:
             other = not simulated and only_simulated(reader)
-            hint = ". It has simulated ones, which count only if you ask for them" * other
+            hint = ". For its simulated ones, give simulated=True or --simulated" * other
             raise ValueError(f"{archive} has no counted trial of a {_WHO[simulated]}{hint}")
     return [
         {"condition": contest.cell.condition.name, "bits": contest.sample.bits}

@@ -137,10 +137,13 @@ def _added_notes(of: Subject, group: GroupResult) -> Iterator[str]:
     assert group.upper_joint
     if group.upper_joint.estimate <= group.leading.estimate:
         least = _percent(1 - group.upper_joint.estimate / group.bits)
-        rank = "the tightest bound"
+        rank = "It is the tightest of the three"
         if group.people_add and group.people_add.estimate < 0:
-            rank = "the one to quote for the pictures, though its fitting cost more than it gained"
-        yield f"The last is {rank}, and by it redundancy is at least {least}."
+            rank = "Joining the two has a small cost, which here was more than the gain"
+        yield (
+            "For the pictures themselves, quote the bound from both, by which redundancy is at "
+            f"least {least}. {rank}."
+        )
     else:
         yield "With enough trials both together give the tightest bound. These are too few, so far."
     others = [each for each in condition_groups(of.results).values() if each.value != group.value]

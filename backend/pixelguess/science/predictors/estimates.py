@@ -23,6 +23,8 @@ def from_estimate(estimate: Model) -> Model:
     """
 
     def one(tile: Levels, visible: NDArray[np.bool_], y: int, x: int, bits: int) -> Floats:
+        if tile.ndim > 2:
+            raise ValueError("batched goes inside from_estimate, as from_estimate(batched(f))")
         found = numbers(estimate(tile.copy(), visible.copy(), y, x, bits))
         return _round_about(found, tile, visible, y, x, bits)
 
@@ -59,8 +61,8 @@ def _estimate(found: Floats, tile: Levels, visible: NDArray[np.bool_], y: int, x
         # scikit-image divides whole numbers by 255, and most networks answer from about 0 to 1.
         if found.max() <= 1.5 and tile.sum(where=visible) > 2 * visible.sum():
             raise ValueError(
-                "the filled-in tile runs from 0 to 1, but must be in the tile's own levels; "
-                "scikit-image keeps them if it is given tile.astype(float)"
+                f"the filled-in tile reaches only {found.max():.2g}, but must be in the tile's own "
+                "levels; scikit-image keeps them if it is given tile.astype(float)"
             )
         return float(found[y, x])
     if found.size != 1:
