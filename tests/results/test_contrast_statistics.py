@@ -54,6 +54,23 @@ def test_with_both_the_variance_is_that_of_a_two_way_analysis_of_variance():
     assert found.margin == pytest.approx(stats.t.ppf(0.975, 19) * expected**0.5)
 
 
+def guesses(histograms):
+    """One observer, with a row for each scene."""
+    rows = np.pad(histograms.astype(float), [(0, 0), (crossed.HISTOGRAM.start, 0)])
+    rows[:, [crossed.TRIALS, crossed.PIXELS, crossed.NOISE]] = histograms.sum(1, keepdims=True)
+    scene = np.arange(len(rows))
+    return crossed.Pool(0 * scene, scene, scene, rows)
+
+
+def test_one_observers_few_trials_on_few_scenes_get_an_interval_that_covers():
+    q = stats.geom.pmf(np.arange(1, 17), 0.3)
+    studies = np.random.default_rng(0).multinomial(12, q / q.sum(), (1000, 4))
+    found = [crossed.bound_interval([guesses(each)], 4)[0] for each in studies]
+    assert 0.93 <= np.mean([it.low <= stats.entropy(q, base=2) <= it.high for it in found]) <= 0.98
+    own = pg.bounds(studies[0].sum(0)).upper
+    assert asdict(found[0]) == pytest.approx(asdict(own))
+
+
 def design(scenes, **fields):
     rng, pictures = np.random.default_rng(0), []
     for scene in range(scenes):
@@ -85,6 +102,13 @@ def test_an_uneven_mix_of_conditions_confounds_no_contrast():
     assert (averaged.conditions, within.conditions) == (["easy", "hard"], ["hard"])
     waiting = summary_of(study, blocks[:-1][:50]).contrasts[0]
     assert waiting.unanswered == "No trial counts yet for “original” in “hard”."
+
+
+def test_a_difference_between_bounds_from_guesses_stays_within_the_bit_depth():
+    study = design(1, conditions=[{"deleted": 0.1}], trials_per_block=2)
+    [contrast] = summary_of(study, [(0, [1, 1]), (1, [2, 9])]).contrasts
+    assert contrast.difference.estimate + contrast.uncertainty.margin > 4
+    assert contrast.difference.high == contrast.difference_unassisted.high == 4
 
 
 @pytest.mark.parametrize("panel", [1, 2])

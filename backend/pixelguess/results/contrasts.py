@@ -89,8 +89,9 @@ def contrast_of(
         (difference, found), unassisted = crossed.mean_interval(signed), None
     else:
         found, plain = crossed.uncertainty(signed), [each.unassisted() for each in signed]
-        difference = found.around(high.estimate - low.estimate)
-        unassisted = crossed.uncertainty(plain).around(crossed.bound(plain, first.picture.bits))
+        most = crossed.highest(signed, bits := first.picture.bits)
+        difference = found.around(high.estimate - low.estimate, most)
+        unassisted = crossed.uncertainty(plain).around(crossed.bound(plain, bits), most)
     people = bool(found.participants_freedom) and not too_few
     return ContrastResult(
         **fields,

@@ -17,7 +17,12 @@ from scipy.special import stdtrit
 
 from pixelguess.science.bounds.jackknife import FEWEST_EFFECTIVE_GROUPS, FEWEST_GROUPS, QUANTILE, Z
 from pixelguess.science.bounds.pooling import bits_per_log_guess
-from pixelguess.science.bounds.shannon import Interval, corrected_entropy, curvature
+from pixelguess.science.bounds.shannon import (
+    Interval,
+    corrected_entropy,
+    curvature,
+    variance_of_a_trial,
+)
 from pixelguess.science.entropy import Counts, Floats, entropy, shares
 
 # The columns of a block's sums. Bets have a `COST`. Guesses have a `HISTOGRAM`, and the `LUCK` that
@@ -51,11 +56,10 @@ class Pool:
     def bound(self) -> float:
         return float(self.statistic(self.total))
 
-    @property
+    @cached_property
     def variance_over_pixels(self) -> float:
-        q = shares(self.total[HISTOGRAM])
-        lengths = -np.log2(q + (q == 0))
-        unit = q @ (lengths - q @ lengths) ** 2 if q.any() else 1
+        counts = self.total[HISTOGRAM]
+        unit = variance_of_a_trial(counts) if counts.any() else 1
         return float(self.weight**2 * unit * self.total[NOISE] / self.total[TRIALS] ** 2)
 
     @property
@@ -117,8 +121,10 @@ class Uncertainty:
         sampled = stdtrit(freedom, QUANTILE) * variance**0.5 if freedom else 0
         return float(max(sampled, Z * self.over_pixels**0.5))
 
-    def around(self, estimate: float) -> Interval:
-        return Interval(estimate, estimate - self.margin, estimate + self.margin)
+    def around(self, estimate: float, most: float = np.inf) -> Interval:
+        """`most` is how far from zero the true value can be."""
+        low, high = estimate - self.margin, estimate + self.margin
+        return Interval(estimate, float(max(low, -most)), float(min(high, most)))
 
 
 def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertainty]:
@@ -126,7 +132,7 @@ def bound_interval(pools: Sequence[Pool], bits: int) -> tuple[Interval, Uncertai
     found, guesses = uncertainty(pools), [p for p in pools if p.total[HISTOGRAM].any()]
     flat = sum(p.weight * curvature(p.total[PIXELS]) for p in guesses)
     ends = bound(pools, bits) + np.array([0, -found.margin - flat, found.margin])
-    return Interval(*ends.clip(0, _highest(pools, bits)).tolist()), found
+    return Interval(*ends.clip(0, highest(pools, bits)).tolist()), found
 
 
 def mean_interval(pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
@@ -138,7 +144,7 @@ def mean_interval(pools: Sequence[Pool]) -> tuple[Interval, Uncertainty]:
 
 
 def bound(pools: Sequence[Pool], bits: int) -> float:
-    return sum(p.weight * float(np.clip(p.bound, 0, _highest([p], bits))) for p in pools)
+    return sum(p.weight * float(np.clip(p.bound, 0, highest([p], bits))) for p in pools)
 
 
 def uncertainty(pools: Sequence[Pool]) -> Uncertainty:
@@ -228,6 +234,6 @@ def _bound(sums: Floats) -> Floats:
     return np.asarray(plain + correction + (sums[..., COST] - luck) / trials)
 
 
-def _highest(pools: Sequence[Pool], bits: int) -> float:
+def highest(pools: Sequence[Pool], bits: int) -> float:
     """Bad bets can cost more than the picture's depth."""
     return bits if all(p.total[HISTOGRAM].any() for p in pools) else np.inf

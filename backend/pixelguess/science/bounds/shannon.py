@@ -260,6 +260,16 @@ def corrected_entropy(counts: Counts | Floats) -> Floats:
     return np.asarray(_step(counts.sum(axis=-1)) - (shares(counts) * _step(counts)).sum(axis=-1))
 
 
+def variance_of_a_trial(counts: Floats) -> float:
+    """n times the jackknife's variance of `corrected_entropy`, from a histogram of n trials.
+
+    The variance of −log2 q is its limit, but is too low while rare guess numbers are missing.
+    """
+    n, q = counts.sum(), shares(counts)
+    without = corrected_entropy((counts - np.eye(len(counts))).clip(0))
+    return float(n * (n - 1) * (q @ (without - q @ without) ** 2))
+
+
 def lower_sum(counts: Counts) -> Floats:
     """Shannon's lower sum, by parts: Σ q_i·step(i), a plain mean over trials."""
     return shares(counts) @ _step(np.arange(1, counts.shape[-1] + 1))
