@@ -119,6 +119,14 @@ def test_a_study_split_in_two_gives_the_whole_studys_numbers(split):
     assert pg.pool(archives, same_people=pooled["same_people"]) == pooled
 
 
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_someone_with_two_runs_in_one_archive_is_told_so_that_others_get_the_same(split):
+    _, archives, _, ((first, later), (second, _), *_) = split
+    pooled = pg.pool(archives, same_people=[(first, later), (second, later)])
+    assert sorted(pooled["same_people"]) == [[first, later], [second, later]]
+    assert pg.pool(archives, same_people=pooled["same_people"]) == pooled
+
+
 def test_people_who_cannot_be_recognised_count_twice_with_a_warning(split):
     whole, archives, ids, _ = split
     with pytest.warns(UserWarning, match=f"{PEOPLE} participants had to be taken for different"):

@@ -48,6 +48,13 @@ def people(
     return list(found.values())
 
 
+def as_numbers(runs: Sequence[Key], archives: int) -> list[Numbers]:
+    """One person's rows of `same_people`. A further run in one archive needs a further row."""
+    last = dict(runs)
+    rows = [last, *(last | {place: number} for place, number in runs if last[place] != number)]
+    return [list(map(row.get, range(archives))) for row in rows if runs[1:]]
+
+
 def _recruiter_ids(readers: Sequence[Reader], files: Sequence[IdFile]) -> Iterator[tuple[Key, str]]:
     if isinstance(files, str) or len(files) != len(readers):
         raise ValueError("`ids` needs a list with one file, or None, for each archive")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pixelguess.exports.reading import Archive, Reader, opened
-from pixelguess.replay.pooled_people import IdFile, Key, Numbers, people
+from pixelguess.replay.pooled_people import IdFile, Key, Numbers, as_numbers, people
 from pixelguess.replay.pooled_study import merged
 from pixelguess.results.labels import picture_names
 from pixelguess.results.played_run import PlayedRun
@@ -103,10 +103,9 @@ def pool(
     refute(summary := trials.summary(KINDS[simulated]), study, bounds)
     for contrast, result in zip(study.protocol.contrasts, summary.contrasts, strict=True):
         result.planned = all(contrast in reader.study.protocol.contrasts for reader in readers)
-    twice = [dict(keys) for keys in everyone if keys[1:]]
     return summary.model_dump(mode="json") | {
         "picture_names": picture_names(study),
-        "same_people": [[each.get(place) for place in range(len(readers))] for each in twice],
+        "same_people": [row for keys in everyone for row in as_numbers(keys, len(readers))],
         "repeated_blocks": repeated,
     }
 
