@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -277,7 +278,7 @@ def _ids(pictures: int | Iterable[int]) -> list[int]:
 
 def _text(cell: str) -> str | None:
     """Undo the apostrophe that keeps a spreadsheet from reading a formula."""
-    return (cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell) or None
+    return re.sub(r"^'(?='*[-=+@\t\r])", "", cell) or None
 
 
 def _value(cell: str) -> Any:

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from pixelguess.cli import app
-from pixelguess.exports import csv_arrays
+from pixelguess.client import _text
+from pixelguess.exports import csv_arrays, csv_text
 from pixelguess.exports.recompute import recompute
 from tests.support.lab import checked, png
 
@@ -100,3 +101,10 @@ HALFWAY = st.integers(10**12, 4 * 10**12).map(lambda ms: (ms + 0.5) / 1000)
 def test_times_are_rounded_as_python_rounds_them(times):
     written = csv_arrays.lines([csv_arrays.to_the_millisecond(np.array(times))])
     assert written.decode() == "".join(f"{each:.3f}\n" for each in times)
+
+
+@given(st.text("'=+-@\t a", min_size=1))
+def test_the_client_gets_back_the_very_text_that_was_kept_from_spreadsheets(text):
+    [[cell]] = csv.reader([csv_text.lines([[text]])])
+    assert not cell.startswith(tuple("=+-@\t"))
+    assert _text(cell) == text

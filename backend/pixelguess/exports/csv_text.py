@@ -23,8 +23,8 @@ def _cell(value: Any) -> Any:
         return TRUTH[value]
     if isinstance(value, list):
         value = ("; " if value and isinstance(value[0], str) else " ").join(map(str, value))
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return f"'{value}"  # so that a spreadsheet takes it as text
+    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS):
+        return f"'{value}"  # so that a spreadsheet takes it as text, and a reader can undo it
     return value
 
 
