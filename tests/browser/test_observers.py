@@ -100,6 +100,20 @@ def test_two_observers_play_two_sittings_at_one_computer_and_get_the_papers_tabl
         assert not page.locator("#injected").count()
 
 
+def test_an_observer_who_left_before_the_last_question_is_started_there(user):
+    lab, player = user.lab, Player(user.page)
+    slug = lab.study(questions=["comments"], trials_per_block=1)
+    lab.join(
+        slug, invitation=lab.post(f"/studies/{slug}/invitations", {"label": "AB"})["key"]
+    ).finish()
+    user.visit(f"/studies/{slug}/kiosk")
+    user.press("Start here: AB")
+    player.sees("question-comments").get_by_role("textbox").fill("Tiring")
+    user.press("Continue")
+    player.sees("finished")
+    assert lab.table(slug, "participants")[0]["answer_comments"] == "Tiring"
+
+
 def test_a_withdrawal_link_is_opened_at_a_kiosk_only_to_be_used_up(user):
     lab, page, player, opened = user.lab, user.page, Player(user.page), []
     slug = lab.study()

@@ -65,6 +65,26 @@ def test_an_assigned_condition_holds_in_every_sitting(lab, study, pictures, onbo
     assert "Conditions (unless one was assigned) were spread evenly" in methods
 
 
+def test_a_finisher_can_be_started_until_their_questions_are_answered(lab, study):
+    slug = study(questions=["comments"])
+    (guest := joined(lab, slug, label="AB")).finish()
+    page = lab.page(f"/studies/{slug}/kiosk")
+    assert ("1 question to answer" in page, "Start here: AB" in page) == (True, True)
+    skipped = {"question": "comments", "answer": None}
+    checked(lab.http.post(f"{API}/play/answers", json=skipped, headers=bearer(guest.token)))
+    page = lab.page(f"/studies/{slug}/kiosk")
+    assert ("to answer" in page, "Start here: AB" in page) == (False, False)
+
+
+def test_the_methods_do_not_claim_that_the_invited_were_turned_away(lab, study):
+    slug = study(exclude_studies=[study()])
+    lab.join(slug)
+    assert "was turned away." in lab.get(f"/studies/{slug}/report")["methods"]
+    joined(lab, slug)
+    methods = lab.get(f"/studies/{slug}/report")["methods"]
+    assert "was turned away, unless the researchers had invited them." in methods
+
+
 @pytest.mark.parametrize("catch_trials", [0, 6])
 def test_the_consent_tells_of_easy_trials_only_if_there_are_some(lab, pictures, catch_trials):
     slug = lab.draft(pictures=pictures, conditions=FILLS, trials_per_block=1, catch_trials=3)

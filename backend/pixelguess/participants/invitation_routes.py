@@ -14,6 +14,7 @@ from pixelguess.fields import Line
 from pixelguess.participants import labels
 from pixelguess.participants.labels import Labelled
 from pixelguess.participants.listing import Stage, stage
+from pixelguess.play.answers import still_to_ask
 from pixelguess.play.invitations import KEY_BYTES, name_of
 from pixelguess.studies.access import OwnedStudy
 from pixelguess.studies.edition import LoadedStudy, load
@@ -38,11 +39,12 @@ class InvitationInfo(NewInvitation):
     participant: int | None = Field(description="Their number, once they have consented")
     stage: Stage | None
     sittings_done: int
+    questions_left: int = Field(description="Those that they would be asked now")
 
 
 def _described(
     request: Request,
-    study: Study,
+    study: LoadedStudy,
     it: Invitation,
     person: Participant | None,
     reached: Stage | None,
@@ -51,10 +53,11 @@ def _described(
         **it.model_dump(include={"id", "key", "condition"}),
         label=(person or it).label,
         name=name_of(it, person),
-        link=f"{site_url(request)}/s/{study.slug}?invitation={it.key}",
+        link=f"{site_url(request)}/s/{study.protocol.slug}?invitation={it.key}",
         participant=it.participant_id,
         stage=reached if person else None,
         sittings_done=person.sittings_done if person else 0,
+        questions_left=len(still_to_ask(study.protocol, person)) if person else 0,
     )
 
 
@@ -68,9 +71,10 @@ def invitation_to(session: Session, study: Study, id: int) -> Invitation:
 def list_invitations(
     request: Request, session: Database, study: OwnedStudy, paging: Paging
 ) -> Page[InvitationInfo]:
-    rows = select(Invitation, Participant, stage(load(session, study))).outerjoin(Participant)
+    loaded = load(session, study)
+    rows = select(Invitation, Participant, stage(loaded)).outerjoin(Participant)
     ours = rows.where(Invitation.study_id == study.id).order_by(col(Invitation.id))
-    return paging.of(session, ours, lambda row: _described(request, study, *row))
+    return paging.of(session, ours, lambda row: _described(request, loaded, *row))
 
 
 @router.post("", status_code=201)
@@ -82,8 +86,9 @@ def invite_observer(
         raise Conflict(
             "Open the study before you invite observers, since its design can still change."
         )
+    loaded = load(session, study)
     if new.condition is not None:
-        _check_assignable(load(session, study), new.condition)
+        _check_assignable(loaded, new.condition)
     labels.claim(session, study, new.label)
     if (
         session.exec(select(func.count()).where(Invitation.study_id == study.id)).one()
@@ -93,7 +98,7 @@ def invite_observer(
     session.add(it := Invitation(study_id=study.id, key=secrets.token_hex(KEY_BYTES), **dict(new)))
     session.flush()
     audit.record(session, account, "invited", f"an observer, by invitation {it.id}", study.id)
-    return _described(request, study, it, None, None)
+    return _described(request, loaded, it, None, None)
 
 
 def _check_assignable(study: LoadedStudy, condition: str) -> None:

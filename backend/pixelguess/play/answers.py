@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, StrictFloat, StrictInt, ValidationError, 
 from sqlmodel import Session
 from typing_extensions import TypedDict
 
+from pixelguess.database.tables import Participant
 from pixelguess.errors import Conflict, Invalid
 from pixelguess.play.states import TokenHolder
 from pixelguess.studies import lifecycle
@@ -38,12 +39,14 @@ class Unanswered(TypedDict):
     questions: Annotated[list[str], Field(description="The names of those to ask now, in order")]
 
 
-def unanswered(holder: TokenHolder) -> Unanswered:
+def still_to_ask(design: Design, person: Participant) -> list[str]:
     """Someone who was screened out is asked nothing more."""
-    person = holder.participant
     now = {None: "before", "finished": "after"}.get(person.exit)
-    due = (each.name for each in holder.study.protocol.questions if each.when == now)
-    return Unanswered(questions=[name for name in due if name not in person.answers])
+    return [it.name for it in design.questions if it.when == now and it.name not in person.answers]
+
+
+def unanswered(holder: TokenHolder) -> Unanswered:
+    return Unanswered(questions=still_to_ask(holder.study.protocol, holder.participant))
 
 
 def store(session: Session, token: str, new: NewAnswer) -> Unanswered:

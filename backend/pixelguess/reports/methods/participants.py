@@ -27,7 +27,8 @@ def sample(design: Protocol, progress: Progress, results: Results) -> Sentences:
         yield _recruitment(design, progress)
         if earlier := [f"“{slug}”" for slug in design.exclude_studies]:
             yield f"Anyone known to have taken part in our study {listed(earlier, 'or')}, by their"
-            yield "recruiter id or their browser, was turned away."
+            unless = ", unless the researchers had invited them" * bool(progress.invited)
+            yield f"recruiter id or their browser, was turned away{unless}."
         who = counted(progress.consented, "participant")
         gone = f", not counting {progress.withdrawn:,} who withdrew and had their data deleted"
         yield f"In all, {who} consented{gone * bool(progress.withdrawn)}."
