@@ -22,6 +22,7 @@ pytestmark = pytest.mark.slow
 
 PASS, HOST = "proxy_pass http://pixelguess;", "proxy_set_header Host $http_host;"
 FORWARD = "proxy_set_header X-Forwarded-For $remote_addr;"
+CACHE_ALL = " proxy_cache kept; proxy_cache_valid 1m; proxy_ignore_headers Cache-Control;"
 NO_TLS = {" ssl;": ";"}
 # What is changed in the manual's configuration, the check that must tell, and some of its words.
 FAULTS = {
@@ -49,6 +50,12 @@ FAULTS = {
         {PASS: PASS + " proxy_hide_header Cache-Control; expires 1h;"},
         "headers",
         "Cache-Control",
+    ),
+    "cached regardless": ({PASS: PASS + CACHE_ALL}, "headers", "gives them to others"),
+    "another policy": (
+        {PASS: PASS + """ add_header Content-Security-Policy "script-src 'none'";"""},
+        "page",
+        "Content-Security-Policy",
     ),
     "referrer": ({PASS: PASS + " proxy_hide_header Referrer-Policy;"}, "headers", "Referrer"),
     "no host": ({HOST: ""}, "links", "begin with https://pixelguess,"),
@@ -81,6 +88,7 @@ def sites(live, elsewhere, tmp_path_factory):
     (folder / "roots.pem").write_text("".join(path.read_text() for path in trusted))
     manual = manuals_nginx(folder / "good").replace("/lab/pixels/", "/")
     blocks, urls = [f"upstream pixelguess {{ server {live.url.removeprefix('http://')}; }}"], {}
+    blocks.append(f"proxy_cache_path {folder}/kept keys_zone=kept:1m;")
     for name, (changes, *_) in ({"sound": ({},)} | FAULTS).items():
         address = f"127.0.0.1:{free_port()}"
         block = manual[manual.index("server {") :].replace("listen 443", f"listen {address}")

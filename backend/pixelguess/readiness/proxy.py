@@ -33,7 +33,7 @@ def try_proxy(http: Connection, token: str | None, proxied: bool) -> Iterator[Fi
     if not token or headers.verdict == "problem":
         return
     claim = {"X-Forwarded-For": MADE_UP_ADDRESS}
-    echo = http.ask("GET", f"{API}/check/echo?query=true", token, headers=claim)
+    echo = http.ask("GET", path := f"{API}/check/echo?query=true", token, headers=claim)
     if echo.status == 401:
         yield problem(
             "links",
@@ -46,6 +46,13 @@ def try_proxy(http: Connection, token: str | None, proxied: bool) -> Iterator[Fi
         why = f"The server gave {echo}."
         yield from (unchecked(name, why) for name in ("links", "client_addresses", "uploads"))
         return
+    if http.ask("GET", path).field("site"):
+        yield problem(
+            "headers",
+            "The proxy keeps private replies and gives them to others, so participants would be "
+            "sent each other's trials and completion codes.",
+            "Have it cache nothing. In nginx: `proxy_cache off`.",
+        )
     yield _links(http.site, str(site), bool(echo.field("query")))
     if not proxied:
         yield from (ok(name, "No proxy is in the way.") for name in ("client_addresses", "uploads"))

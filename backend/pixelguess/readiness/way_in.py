@@ -101,7 +101,18 @@ def _page(http: Connection, slug: str | None) -> Iterator[Finding]:
         message = f"The page would stay blank, since its script does not arrive: {script}."
         yield problem("page", message, _PASS_EVERYTHING)
     else:
-        yield ok("page", "The page and its script arrive.")
+        yield _policy(page)
         if slug and page.status == 404:
             remedy = "Check the link. A draft's link works once the study is open."
             yield problem("places", "There is no open study at this link.", remedy)
+
+
+def _policy(page: Reply) -> Finding:
+    """A browser obeys every policy that it is sent, and pixelguess sends one."""
+    if page.headers.get_list("content-security-policy", split_commas=True)[1:]:
+        return warning(
+            "page",
+            "The proxy adds a Content-Security-Policy, which may keep the page from running.",
+            "Play the study through this address, or have the proxy add none.",
+        )
+    return ok("page", "The page and its script arrive.")
