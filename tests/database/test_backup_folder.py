@@ -17,6 +17,7 @@ from pixelguess.play.erasures import repeated_from
 from pixelguess.settings import Settings
 from tests.support.disk import found_in
 from tests.support.in_process import in_process
+from tests.support.lab import Lab
 
 START = datetime(2026, 3, 27, 14, 30, 0, 500, tzinfo=UTC)
 
@@ -79,3 +80,26 @@ def test_whoever_has_withdrawn_since_stays_out_of_a_restored_backup(tmp_path):
     assert found_in(tmp_path / "second", "stays1", "left22", "asked3") == ["stays1"]
     with in_process(tmp_path / "second", None) as lab:
         assert lab.apply(slug, external_id="left22").json()["cause"] == "withdrew"
+
+
+def test_whoever_joined_and_withdrew_after_a_backup_cannot_join_once_it_is_restored(tmp_path):
+    earlier, later = tmp_path / "earlier.db", tmp_path / "later.db"
+    with in_process(tmp_path / "first", None) as lab:
+        slug = lab.study(recruiter={"kind": "prolific"})
+        back_up(lab.engine, earlier)
+        lab.http.post(lab.join(slug, external_id="late44").withdrawal_link)
+        back_up(lab.engine, later)
+        token = lab.token
+    engine = connect(Settings(data_dir=tmp_path / "second", database_url=None))
+    with pytest.raises(Invalid, match="does not carry on"):
+        restore(engine, later, repeated_from(earlier))
+    restore(engine, earlier, repeated_from(later))
+    engine.dispose()
+    with in_process(tmp_path / "second", None) as lab:
+        assert lab.apply(slug, external_id="late44").json()["cause"] == "withdrew"
+        assert Lab(lab.http, token).get(f"/studies/{slug}/progress")["withdrawn"] == 1
+
+
+def test_a_backup_into_a_folder_that_is_missing_says_so(sqlite_lab, tmp_path):
+    with pytest.raises(Invalid, match=r"no folder .*nowhere"):
+        back_up(sqlite_lab.engine, tmp_path / "nowhere" / "study.db")

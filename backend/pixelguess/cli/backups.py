@@ -46,10 +46,10 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(help="A backup.")],
+    file: Annotated[Path, typer.Argument(help="A backup.", dir_okay=False)],
     withdrawals_from: Annotated[
         Path | None,
-        typer.Option(help="A later backup. Whoever had withdrawn by then is deleted again."),
+        typer.Option(help="A later backup, whose withdrawals are applied again.", dir_okay=False),
     ] = None,
     as_json: Json = False,
 ) -> None:

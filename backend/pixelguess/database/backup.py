@@ -62,6 +62,8 @@ def back_up(engine: Engine, path: Path) -> dict[str, int]:
     """Copy one snapshot, without holding up a running study. Gives each table's row count."""
     if path.exists():
         raise Conflict(f"{path} exists already, and a backup never overwrites.")
+    if not path.parent.is_dir():
+        raise Invalid(f"There is no folder {path.parent} to put the backup in.")
     _open_despite_full_disk(engine)
     # Named after the backup, so that what a killed one leaves behind can be told.
     beside = tempfile.TemporaryDirectory(".partial", f"{path.name}.", path.parent)
