@@ -49,6 +49,15 @@ def test_a_batch_is_paid_once_and_only_at_the_total_that_was_shown(study, lab, p
     assert "never been downloaded" not in lab.page(study.path)
 
 
+@on_one_database
+def test_deleting_warns_of_a_payment_whose_outcome_is_unknown(study, prolific):
+    prolific.fail("/pay/", 503)
+    study.ask(PAYMENT, total=TOTAL)
+    assert "Nobody knows yet whether Prolific paid 0.80 to 2 people" in paused_page(study)
+    checked(settle(study, True))
+    assert "Nobody knows yet" not in study.lab.page(study.path)
+
+
 def paused_page(study):
     study.lab.post(f"{study.path}/pause")
     return study.lab.page(study.path)
@@ -142,6 +151,7 @@ def test_someone_who_withdraws_at_the_last_moment_stops_the_payment(study, lab, 
 
 def test_a_batch_from_two_studies_there_and_a_stranger_is_paid_in_parts(study, prolific):
     payment = "batches/2/payment"
+    study.file(1)
     study.finisher(3, 1)
     study.drafted().finisher(4, 2)
     own = study.person("my-test")
@@ -150,6 +160,7 @@ def test_a_batch_from_two_studies_there_and_a_stranger_is_paid_in_parts(study, p
     assert (quote["bonuses"], quote["unknown"]) == ("0.30", [own.id])
     prolific.fail("/pay/", 400, skip=1)
     assert "only in part" in study.ask(payment, total=quote["total"]).text
+    assert "never been downloaded or sent to Prolific: 0.70 for 2 people" in paused_page(study)
     assert study.file(2) == f"{pid(4)},0.20\nmy-test,0.50\n"
     study.do(payment, total=study.do("batches/2/quote")["total"], checked_unpaid=True)
     assert prolific.paid == {pid(3): 10, pid(4): 20}
@@ -163,6 +174,7 @@ def test_after_a_restore_nobody_from_the_backup_is_paid_unawares(prolific, tmp_p
         study.finisher(3, 1)
         back_up(lab.engine, backup := tmp_path / "backup.db")
         study.do(PAYMENT, total=TOTAL)
+        study.finisher(5, 1)  # and, having lost that run, plays again
     place = {"PIXELGUESS_DATA_DIR": str(tmp_path), "PIXELGUESS_DATABASE_URL": database_url}
     assert CliRunner().invoke(app, ["restore", str(backup)], env=place).exit_code == 0
     with in_process(tmp_path, database_url, prolific_url=prolific.url) as study.lab:
@@ -170,9 +182,12 @@ def test_after_a_restore_nobody_from_the_backup_is_paid_unawares(prolific, tmp_p
         study.batch()
         study.finisher(4, 1)
         study.batch()
-        for number, total in [(1, TOTAL), (2, "0.14")]:
+        study.person(pid(5), 1)
+        study.batch()
+        for number, total in [(1, TOTAL), (2, "0.14"), (4, "0.14")]:
+            assert study.do(f"batches/{number}/quote")["doubt"]
             refusal = study.ask(f"batches/{number}/payment", total=total).json()
-            assert "restored backup" in refusal["fields"]["checked_unpaid"]
+            assert "backup was restored" in refusal["fields"]["checked_unpaid"]
         assert prolific.paid == ONCE
         study.do("batches/2/payment", total="0.14", checked_unpaid=True)
         study.do("batches/3/payment", total="0.14")

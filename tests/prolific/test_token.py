@@ -68,11 +68,16 @@ def test_a_real_server_keeps_no_token_and_pays_once_across_a_crash(tmp_path, pro
         study, said = OnProlific(lab, prolific, slug="faces"), []
         names = {"client": service.enter_context(pg.Client(lab.url, lab.token))}
         names |= {"getpass": lambda _: TOKEN, "print": said.append}
-        before, after = re.findall("```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+        before, after, paying = re.findall("```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
         exec(before.replace("from getpass import getpass", ""), names)
         [study.there] = prolific.studies
         study.finisher(1)
         exec(after, names)
+        prolific.fail("/pay/", 400)
+        with pytest.raises(pg.ApiError, match="Nothing was paid"):
+            exec(paying, names)
+        for _ in range(2):
+            exec(paying, names)
         assert prolific.paid == {pid(1): 50}
         assert prolific.submissions[study.there][0]["status"] == "APPROVED"
 

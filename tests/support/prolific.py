@@ -7,6 +7,7 @@ import socket
 import threading
 from collections import Counter
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -108,7 +109,8 @@ class StandIn(ThreadingHTTPServer):
     def submit(self, study, participant, status="AWAITING REVIEW", code=None):
         self.studies[study]["status"] = "ACTIVE"
         row = {"id": self.new_id(), "participant_id": participant, "status": status}
-        row |= {"study_code": code, "started_at": "2026-05-20T11:03:00Z", "has_siblings": False}
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        row |= {"study_code": code, "started_at": now, "has_siblings": False}
         self.submissions[study].append(row)
         return row
 

@@ -211,10 +211,11 @@ def _payouts(study: Study) -> SelectOfScalar[Payout]:
 
 @dataclass(frozen=True)
 class Unpaid:
-    """`owed` is in no batch, whatever the stage, and `batches` were never downloaded or paid."""
+    """`owed` is in no batch, whatever the stage. `batched` was never downloaded or sent."""
 
     owed: Sum
-    batches: list[BatchInfo]
+    batched: Sum
+    unanswered: list[PayoutInfo]
 
 
 def _decisions(session: Session, study: Study) -> tuple[object, ...]:
@@ -238,8 +239,18 @@ def unpaid(session: Session, study: Study) -> Unpaid | None:
     if not (everyone := bonuses(session, study)):
         return None
     batches = overview(session, study, everyone).batches
-    waiting = [it for it in batches if not it.downloaded_at and it.unsent]
-    return Unpaid(Sum.of([bonus.owed for bonus in everyone.values()]), waiting)
+    waiting = {it.number for it in batches if not it.downloaded_at}
+    unsent = (
+        sum(
+            (it.amount for n, it in bonus.lines.items() if n in waiting and not it.claimed), NOTHING
+        )
+        for bonus in everyone.values()
+    )
+    return Unpaid(
+        owed=Sum.of([bonus.owed for bonus in everyone.values()]),
+        batched=Sum.of(list(unsent)),
+        unanswered=[it for batch in batches for it in batch.payouts if it.outcome == "unknown"],
+    )
 
 
 def _describe(batch: Batch, lines: list[Line], payouts: list[PayoutInfo]) -> BatchInfo:

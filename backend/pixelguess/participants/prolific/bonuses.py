@@ -21,6 +21,7 @@ from pixelguess.participants.prolific.actions import Action
 from pixelguess.participants.prolific.service import (
     BulkBonus,
     NotDone,
+    Submission,
     Unanswered,
     cents,
     from_cents,
@@ -78,24 +79,40 @@ def _set_up(action: Action, number: int) -> tuple[Quote, list[_Part]]:
             raise Conflict(f"Batch {number} has been sent, and no answer has come. {_LOOK_FIRST}")
         lines = payments.lines(session, session.get_one(Study, action.study.id), batch)
         unpaid = [line for line in lines if not line.claimed]
-        doubt = _doubt(session, batch, unpaid)
     if not unpaid:
         raise Conflict(f"Nobody in batch {number} is left to pay.")
-    known = {
-        each.participant_id.casefold(): (study, each.participant_id)
-        for study, submissions in action.submissions().items()
-        for each in submissions
-    }
-    by_study, unknown = defaultdict[str, list[payments.Line]](list), []
-    for line in unpaid:
-        if found := known.get(line.external_id.casefold()):
-            by_study[found[0]].append(line._replace(external_id=found[1]))
-        else:
-            unknown.append(line.participant_id)
+    by_study, unknown = _as_sent(action, unpaid)
     if not by_study:
         raise Conflict(f"Prolific sent none of those in batch {number} who are left to pay.")
     parts = [_part(action, study, theirs) for study, theirs in by_study.items()]
+    with action.transaction() as session:
+        batch = payments.batch_numbered(session, action.study.id, number)
+        doubt = _doubt(session, batch, [line for part in parts for line in part.lines])
     return _quote(parts, unknown, doubt), parts
+
+
+def _as_sent(
+    action: Action, lines: list[payments.Line]
+) -> tuple[dict[str, list[payments.Line]], list[int]]:
+    """The lines by their study on Prolific, and the participants whom it never sent.
+
+    Each has Prolific's spelling of its id, and the time when its person first came from there.
+    That may have been for a run, and a bonus, which a restore has since lost.
+    """
+    known = defaultdict[str, list[tuple[str, Submission]]](list)
+    for study, submissions in action.submissions().items():
+        for each in submissions:
+            known[each.participant_id.casefold()].append((study, each))
+    by_study, unknown = defaultdict[str, list[payments.Line]](list), []
+    for line in lines:
+        if theirs := known.get(line.external_id.casefold()):
+            study, last = theirs[-1]
+            starts = [it.started_at.timestamp() for _, it in theirs if it.started_at]
+            came = min([line.joined_at, *starts])
+            by_study[study].append(line._replace(external_id=last.participant_id, joined_at=came))
+        else:
+            unknown.append(line.participant_id)
+    return by_study, unknown
 
 
 def _part(action: Action, study: str, lines: list[payments.Line]) -> _Part:
@@ -125,7 +142,7 @@ def _quote(parts: list[_Part], unknown: list[int], doubt: str | None) -> Quote:
 
 def _doubt(session: Session, batch: Batch, lines: list[payments.Line]) -> str | None:
     if payments.restored_after(session, batch.study_id, (line.joined_at for line in lines)):
-        return "These people come from a restored backup, which knows nothing of later payments."
+        return "These people came before a backup was restored, which knows of no later payment."
     if batch.downloaded_at or batch.inferred:
         return f"Batch {batch.number} has been downloaded, so it may have been paid by hand."
     return None
@@ -134,7 +151,7 @@ def _doubt(session: Session, batch: Batch, lines: list[payments.Line]) -> str | 
 def pay(action: Action, number: int, total: Decimal, checked_unpaid: bool) -> list[PayoutInfo]:
     now, parts = _set_up(action, number)
     if now.total != total:
-        raise Conflict(f"The total is {now.total}, not {total}. Nothing was paid.")
+        raise Conflict(f"The total is now {now.total}, not {total}, so nothing was sent.")
     paid: list[PayoutInfo] = []
     for part in parts:
         with action.transaction() as session:
@@ -145,8 +162,8 @@ def pay(action: Action, number: int, total: Decimal, checked_unpaid: bool) -> li
             raise Unanswered(f"{error} {_LOOK_FIRST}") from None
         except NotDone as error:
             _answered(action, number, payout, paid=False)
-            so_far = "The batch was paid only in part." if paid else "Nothing was paid."
-            raise NotDone(f"{so_far} {error}") from None
+            in_part = "The batch was paid only in part. Show the total again to pay the rest."
+            raise NotDone(f"{in_part if paid else 'Nothing was paid.'} {error}") from None
         paid.append(_answered(action, number, payout, paid=True))
     return paid
 

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from typing import Annotated, Any, TypeVar
@@ -65,6 +66,7 @@ class Submission(BaseModel):
     participant_id: str
     status: str
     study_code: str | None = None
+    started_at: datetime | None = None
 
 
 class BulkBonus(BaseModel):
@@ -175,10 +177,12 @@ class Prolific:
         raise Invalid(f"A study on Prolific may have at most {MOST_SUBMISSIONS:,} submissions.")
 
     def approve(self, submissions: Sequence[str]) -> None:
-        """It is safe to repeat."""
         for at in range(0, len(submissions), APPROVALS_AT_ONCE):
             body = {"submission_ids": submissions[at : at + APPROVALS_AT_ONCE]}
-            self._send("POST", "/submissions/bulk-approve/", json=body)
+            try:
+                self._send("POST", "/submissions/bulk-approve/", json=body)
+            except Unanswered as error:
+                raise Unanswered(f"{error} Some may be approved. It is safe to repeat.") from None
 
     def set_up_bonus(self, study: str, amounts: Sequence[tuple[str, Decimal]]) -> BulkBonus:
         """It pays nothing. These amounts, unlike all others, go in pounds or dollars."""
