@@ -61,7 +61,9 @@ def test_owners_see_who_downloaded_a_batch_and_what_deleting_would_leave_unpaid(
     assert "0.80 in bonuses is still owed to 3 people" in lab.page(study.path)
     [made] = lab.post(f"{study.path}/batches")["batches"]
     assert (made["downloaded_at"], made["downloaded_by"]) == (None, None)
-    assert "never been downloaded or sent to Prolific: 0.60 for 2 people" in lab.page(study.path)
+    assert "never been downloaded or paid through Prolific: 0.60 for 2 people" in lab.page(
+        study.path
+    )
     other = lab.colleague()
     name = other.get("/me")["name"]
     lab.request("PUT", f"{study.path}/members/{name}", json={"role": "owner"})

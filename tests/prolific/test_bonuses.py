@@ -160,11 +160,48 @@ def test_a_batch_from_two_studies_there_and_a_stranger_is_paid_in_parts(study, p
     assert (quote["bonuses"], quote["unknown"]) == ("0.30", [own.id])
     prolific.fail("/pay/", 400, skip=1)
     assert "only in part" in study.ask(payment, total=quote["total"]).text
-    assert "never been downloaded or sent to Prolific: 0.70 for 2 people" in paused_page(study)
+    assert "never been downloaded or paid through Prolific: 0.70 for 2 people" in paused_page(study)
     assert study.file(2) == f"{pid(4)},0.20\nmy-test,0.50\n"
     study.do(payment, total=study.do("batches/2/quote")["total"], checked_unpaid=True)
     assert prolific.paid == {pid(3): 10, pid(4): 20}
     assert "sent none" in study.ask("batches/2/quote").text
+
+
+def restored(backup, database_url, prolific):
+    place = {"PIXELGUESS_DATA_DIR": str(backup.parent), "PIXELGUESS_DATABASE_URL": database_url}
+    assert CliRunner().invoke(app, ["restore", str(backup)], env=place).exit_code == 0
+    return in_process(backup.parent, database_url, prolific_url=prolific.url)
+
+
+def test_a_restore_is_doubted_in_a_study_that_nobody_had_joined(prolific, tmp_path, database_url):
+    with in_process(tmp_path / "first", None, prolific_url=prolific.url) as lab:
+        study = OnProlific(lab, prolific).drafted()
+        back_up(lab.engine, backup := tmp_path / "backup.db")
+        study.batch(5, 3)
+        study.do(PAYMENT, total=TOTAL)
+    with restored(backup, database_url, prolific) as study.lab:
+        assert study.bonuses()["restored_at"] is None
+        study.person(pid(1))
+        assert "A backup was restored" in study.lab.page(f"{study.path}/participants")
+        assert "A backup was restored" in paused_page(study)
+        study.batch()
+        assert "checked_unpaid" in study.ask(PAYMENT, total="0.70").json()["fields"]
+    assert prolific.paid == ONCE
+
+
+def test_a_restore_is_doubted_in_a_study_that_is_made_again(prolific, tmp_path, database_url):
+    with in_process(tmp_path / "first", None, prolific_url=prolific.url) as lab:
+        back_up(lab.engine, backup := tmp_path / "backup.db")
+        lost = OnProlific(lab, prolific, slug="faces").drafted()
+        lost.batch(5, 3)
+        lost.do(PAYMENT, total=TOTAL)
+    with restored(backup, database_url, prolific) as lab:
+        study = OnProlific(lab, prolific, slug="faces")
+        study.do("studies", id=lost.there)
+        study.person(pid(1))
+        study.batch()
+        assert "checked_unpaid" in study.ask(PAYMENT, total="0.70").json()["fields"]
+    assert prolific.paid == ONCE
 
 
 def test_after_a_restore_nobody_from_the_backup_is_paid_unawares(prolific, tmp_path, database_url):
@@ -175,9 +212,7 @@ def test_after_a_restore_nobody_from_the_backup_is_paid_unawares(prolific, tmp_p
         back_up(lab.engine, backup := tmp_path / "backup.db")
         study.do(PAYMENT, total=TOTAL)
         study.finisher(5, 1)  # and, having lost that run, plays again
-    place = {"PIXELGUESS_DATA_DIR": str(tmp_path), "PIXELGUESS_DATABASE_URL": database_url}
-    assert CliRunner().invoke(app, ["restore", str(backup)], env=place).exit_code == 0
-    with in_process(tmp_path, database_url, prolific_url=prolific.url) as study.lab:
+    with restored(backup, database_url, prolific) as study.lab:
         assert "A backup was restored" in study.lab.page(f"{study.path}/participants")
         study.batch()
         study.finisher(4, 1)

@@ -7,7 +7,7 @@ paid after stopping part-way and then came back and earned more.
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -91,7 +91,7 @@ class Bonuses(BaseModel):
     left_out: list[int] = Field(description="The participants whom an owner has left out")
     batches: list[BatchInfo]
     restored_at: datetime | None = Field(
-        description="When a backup was restored, if it holds someone who may have been paid since"
+        description="When a backup was restored, if someone still owed may have been paid since"
     )
 
 
@@ -179,13 +179,13 @@ def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonu
     for payout in session.exec(_payouts(study).order_by(col(Payout.id))):
         payouts[payout.batch_id].append(PayoutInfo(**payout.model_dump()))
     batches = session.exec(select(Batch).filter_by(study_id=study.id).order_by(col(Batch.number)))
-    unsettled = (
-        bonus.person.participant.joined_at
+    unsettled = any(
+        bonus.owed or not all(line.claimed for line in bonus.lines.values())
         for bonus in everyone.values()
-        if bonus.owed or not all(line.claimed for line in bonus.lines.values())
     )
     return Bonuses(
-        restored_at=restored_after(session, study.id, unsettled),
+        # Even someone who joined since may have been paid for a run that the restore lost.
+        restored_at=restored_after(session, study.created_at) if unsettled else None,
         owed={"finished": Sum.of(owed["finished"]), "abandoned": Sum.of(owed["abandoned"])},
         left_out=[id for id, it in everyone.items() if it.person.recruit.left_out_of_bonus],
         batches=[_describe(it, batched[it.number], payouts[it.id]) for it in batches],
@@ -193,16 +193,14 @@ def overview(session: Session, study: Study, everyone: dict[int, Bonus]) -> Bonu
 
 
 def note_restore(session: Session, by: str) -> None:
-    """A backup knows nothing of later payments, so each study that could pay is told of it."""
-    for study_id in session.exec(select(Recruit.study_id).distinct()).all():
-        audit.record_as(session, by, RESTORED, "", study_id)
+    """A backup knows nothing of later payments, even in studies that it does not hold."""
+    audit.record_as(session, by, RESTORED, "")
 
 
-def restored_after(session: Session, study_id: int, joinings: Iterable[float]) -> datetime | None:
-    """The last restore, if it came after any of these times."""
-    restores = select(func.max(Event.at)).filter_by(study_id=study_id, action=RESTORED)
-    at = session.exec(restores).one()
-    return datetime.fromtimestamp(at, UTC) if at and any(it < at for it in joinings) else None
+def restored_after(session: Session, moment: float) -> datetime | None:
+    """The last restore, if it came after this moment."""
+    at = session.exec(select(func.max(Event.at)).filter_by(action=RESTORED)).one()
+    return datetime.fromtimestamp(at, UTC) if at and moment < at else None
 
 
 def _payouts(study: Study) -> SelectOfScalar[Payout]:
@@ -211,11 +209,12 @@ def _payouts(study: Study) -> SelectOfScalar[Payout]:
 
 @dataclass(frozen=True)
 class Unpaid:
-    """`owed` is in no batch, whatever the stage. `batched` was never downloaded or sent."""
+    """`owed` is in no batch, whatever the stage. `batched` is neither downloaded nor paid."""
 
     owed: Sum
     batched: Sum
     unanswered: list[PayoutInfo]
+    restored_at: datetime | None
 
 
 def _decisions(session: Session, study: Study) -> tuple[object, ...]:
@@ -238,8 +237,8 @@ def unpaid(session: Session, study: Study) -> Unpaid | None:
     """What could no longer be paid if the study were deleted. None if it has no recruiter ids."""
     if not (everyone := bonuses(session, study)):
         return None
-    batches = overview(session, study, everyone).batches
-    waiting = {it.number for it in batches if not it.downloaded_at}
+    pay = overview(session, study, everyone)
+    waiting = {it.number for it in pay.batches if not it.downloaded_at}
     unsent = (
         sum(
             (it.amount for n, it in bonus.lines.items() if n in waiting and not it.claimed), NOTHING
@@ -249,7 +248,8 @@ def unpaid(session: Session, study: Study) -> Unpaid | None:
     return Unpaid(
         owed=Sum.of([bonus.owed for bonus in everyone.values()]),
         batched=Sum.of(list(unsent)),
-        unanswered=[it for batch in batches for it in batch.payouts if it.outcome == "unknown"],
+        unanswered=[it for batch in pay.batches for it in batch.payouts if it.outcome == "unknown"],
+        restored_at=pay.restored_at,
     )
 
 

@@ -141,7 +141,7 @@ def _quote(parts: list[_Part], unknown: list[int], doubt: str | None) -> Quote:
 
 
 def _doubt(session: Session, batch: Batch, lines: list[payments.Line]) -> str | None:
-    if payments.restored_after(session, batch.study_id, (line.joined_at for line in lines)):
+    if payments.restored_after(session, min(line.joined_at for line in lines)):
         return "These people came before a backup was restored, which knows of no later payment."
     if batch.downloaded_at or batch.inferred:
         return f"Batch {batch.number} has been downloaded, so it may have been paid by hand."
