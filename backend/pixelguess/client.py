@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +16,7 @@ import httpx
 
 from pixelguess.bearer import authorization
 from pixelguess.errors import Refusal
+from pixelguess.exports import formulas
 from pixelguess.prolific_client import ProlificClient
 
 if TYPE_CHECKING:
@@ -277,8 +277,7 @@ def _ids(pictures: int | Iterable[int]) -> list[int]:
 
 
 def _text(cell: str) -> str | None:
-    """Undo the apostrophe that keeps a spreadsheet from reading a formula."""
-    return re.sub(r"^'(?='*[-=+@\t\r])", "", cell) or None
+    return formulas.unescaped(cell) or None
 
 
 def _value(cell: str) -> Any:

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 
 from fastapi import Query
 
-from pixelguess.exports import columns
+from pixelguess.exports import columns, formulas
 from pixelguess.studies.edition import LoadedStudy
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # As R and spreadsheets write them. R reads `True` as text.
 TRUTH = {True: "TRUE", False: "FALSE"}
 ForExcel = Annotated[
@@ -23,9 +22,7 @@ def _cell(value: Any) -> Any:
         return TRUTH[value]
     if isinstance(value, list):
         value = ("; " if value and isinstance(value[0], str) else " ").join(map(str, value))
-    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS):
-        return f"'{value}"  # so that a spreadsheet takes it as text, and a reader can undo it
-    return value
+    return formulas.escaped(value) if isinstance(value, str) else value
 
 
 def lines(rows: Iterable[Iterable[Any]]) -> str:
