@@ -1,6 +1,5 @@
 """What only the server can find out: about its worker, its disk and a study."""
 
-import hashlib
 import shutil
 import tempfile
 import time
@@ -21,8 +20,6 @@ from pixelguess.studies.recruiting import Recruiter
 
 WORKER_SECONDS = 10.0
 LITTLE_BYTES, TOO_LITTLE_BYTES = 2e9, 2e8
-# A study keeps the consent template of the release that it, or its original, was made in.
-_EARLIER_TEMPLATES = {"db78f79171c5", "3a0b7a2f780c"}
 
 
 def of_worker(engine: Engine) -> Finding:
@@ -83,12 +80,8 @@ def _places(session: Session, status: str, study: LoadedStudy) -> Finding:
     return ok("places", "The study is open, and has room.")
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:12]
-
-
 def _consent(text: str) -> Finding:
-    if _digest(text) not in {_digest(texts.DEFAULTS["consent"]), *_EARLIER_TEMPLATES}:
+    if not texts.is_consent_template(text):
         return ok("consent", "The text is your own.")
     return problem(
         "consent",

@@ -184,7 +184,12 @@ class Protocol(Design):
         return self.model_copy(update={"recruiter": recruiter})
 
     def for_another_study(self) -> Self:
-        return self.model_copy(update={"recruiter": self.recruiter.for_another_study()})
+        """An earlier release's consent template would not tell all that is now stored."""
+        worded = dict(self.texts)
+        if texts.is_consent_template(worded.get("consent", "")):
+            worded["consent"] = texts.DEFAULTS["consent"]
+        recruiter = self.recruiter.for_another_study()
+        return self.model_copy(update={"recruiter": recruiter, "texts": worded})
 
     @field_validator("texts")
     @classmethod

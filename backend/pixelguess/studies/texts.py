@@ -31,6 +31,8 @@ ON_A_STATED_DISPLAY = {
     "display": "In each group, **three squares** hold a faint disc. Select all six.",
     "display_again": "That was not quite it. Have your second and last try.",
 }
+# A study keeps the consent template of the release that it was made in.
+_EARLIER_TEMPLATES = {"db78f79171c5", "3a0b7a2f780c"}
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _markdown = MarkdownIt("js-default").disable("image")
 
@@ -57,6 +59,14 @@ class Consent(NamedTuple):
     def of(cls, paragraphs: list[str]) -> "Consent":
         text = "\n\n".join(paragraphs)
         return cls("v" + hashlib.sha256(text.encode()).hexdigest()[:12], text)
+
+
+def is_consent_template(text: str) -> bool:
+    return _digest(text) in {_digest(DEFAULTS["consent"]), *_EARLIER_TEMPLATES}
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:12]
 
 
 class Texts:
