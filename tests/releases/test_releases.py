@@ -21,7 +21,7 @@ from pixelguess.exports import differences
 from pixelguess.exports.recompute import recompute
 from pixelguess.results import refresh
 from pixelguess.settings import RESOURCES, Settings
-from pixelguess.studies import edition
+from pixelguess.studies import edition, texts
 from tests.support.lab import checked
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -90,6 +90,8 @@ def test_a_stored_database_gives_the_same_results_and_play_goes_on(
         methods = lab.get("/studies/games/report", simulated=True)["methods"]
         spread = "They were spread throughout the run." in methods
         assert spread == (release.name == "0001") != ("They came before the first" in methods)
+        assert ("began under pixelguess 0.1.0" in methods) == (release.name == "0001")
+        assert ("run and analysed with" in methods) == (release.name != "0001")
         guest = lab.guest(expected["participant"]["token"])
         assert list(differences.changed(expected["participant"]["state"], guest.state)) == []
         assert len(guest.finish()) == 9
@@ -102,6 +104,25 @@ def test_a_stored_archive_gives_the_same_results(release):
     of_cells = [d for d in found.differences["simulated"] if d.place.startswith("picture")]
     assert {each.figure.split(".")[0] for each in of_cells} == MENDED.get(release.name, set())
     assert sum(cell.trials for cell in found.summaries["simulated"].cells) > 100
+
+
+def test_a_study_of_the_first_release_keeps_its_consent_but_a_clone_gets_the_present_template(
+    tmp_path, database_url, new_lab
+):
+    engine = connect(Settings(data_dir=tmp_path, database_url=database_url))
+    restore(engine, RELEASES[0] / "database.db")
+    engine.dispose()
+
+    def consent_of_a_clone(slug):
+        return lab.post("/studies/nested/clone", {"slug": slug})["texts"]["consent"]
+
+    with new_lab() as lab:
+        assert consent_of_a_clone("again") == texts.DEFAULTS["consent"]
+        old = lab.get("/studies/nested")["texts"]["consent"]
+        assert old != texts.DEFAULTS["consent"]
+        own = {"consent": f"{old} Write to the laboratory."}
+        assert lab.request("PATCH", "/studies/nested", json={"texts": own}).is_success
+        assert consent_of_a_clone("own") == own["consent"]
 
 
 def test_results_that_the_first_release_published_keep_their_pictures_names_private(

@@ -69,7 +69,7 @@ def describe(
         [*analysis.intervals(design, results), *analysis.contrasts(results)],
         [*analysis.predictors(design, results)],
         [*analysis.people_add(design, results)],
-        [*(game.scope for game in played), *analysis.sweep(results), _software()],
+        [*(game.scope for game in played), *analysis.sweep(results), _software(early)],
     ]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
 
@@ -83,5 +83,9 @@ def references(design: Protocol) -> list[str]:
     return sorted([*_REFERENCES, *cited])
 
 
-def _software() -> str:
-    return f"The study was run and analysed with pixelguess {version('pixelguess')}."
+def _software(early: EarlyRuns) -> str:
+    present = version("pixelguess")
+    return early.sentence(
+        f"The study was run and analysed with pixelguess {present}",
+        f"Play began under pixelguess 0.1.0, and the analysis used {present}",
+    )

@@ -140,7 +140,7 @@ def quality(design: Protocol, early: EarlyRuns) -> Sentences:
         yield "picture and for what most other participants also got right."
     if design.recruiter.own_devices and early.runs < max(early.everyone, 1):
         yield "Anyone who was given a scene that their browser had been given in an earlier run was"
-        yield "excluded before their first trial."
+        yield early.sentence("excluded before their first trial", "This was not checked")
 
 
 def stopping(design: Protocol) -> Sentences:
