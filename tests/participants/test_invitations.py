@@ -145,6 +145,7 @@ def test_labels_stay_apart_whatever_their_case(lab, study):
         422,
         422,
     ]
+    assert {relabel(label).status_code for label in ("Participant 25", "invitation 2")} == {409}
     assert relabel(" ").json()["label"] is None
     assert invite(lab, slug, label="ab").status_code == 201
 

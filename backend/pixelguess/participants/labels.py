@@ -1,5 +1,6 @@
 """What researchers call an observer. A label can identify someone, so it is never logged."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -24,6 +25,8 @@ class Labelled(BaseModel, extra="forbid"):
 
 def claim(session: Session, study: Study, label: str | None, holder: int = 0) -> None:
     """Take the study's lock, and refuse a label that anyone but the participant `holder` has."""
+    if label and re.fullmatch(r"(participant|invitation) \d+", label, re.IGNORECASE):
+        raise Conflict.about("label", f"“{label}” is how someone without a label is shown.")
     lifecycle.touch(session, study.id)
     session.connection().execute(lifecycle.UNTOUCH, {"id": study.id})
     joined = (
